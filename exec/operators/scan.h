@@ -1,0 +1,36 @@
+/* Scan: batches from a table, in the encodings that it stores. */
+#ifndef RF_EXEC_OPERATORS_SCAN_H
+#define RF_EXEC_OPERATORS_SCAN_H
+
+#include "exec/operator.h"
+#include "exec/table/table.h"
+
+/* A promise that something above drops each row whose value is null or outside [low, high]. The
+ * scan may then skip such rows, and does where bounds or runs make that cheap. */
+typedef struct rf_scan_hint {
+    int column; /* of the scan's output, in an integer lane */
+    int64_t low, high;
+    /* Optional. Bit (value - low) is clear if the value is dropped too. The scan tests every row.
+     */
+    const uint64_t *members;
+} rf_scan_hint;
+
+typedef struct rf_scan_spec {
+    const rf_table *table; /* the caller keeps it alive */
+    const int *columns;
+    int column_count;
+    const rf_scan_hint *hints;
+    int hint_count;
+    int64_t first_row, row_count; /* clamped to the table; INT64_MAX rows for all */
+} rf_scan_spec;
+
+/* Like every rf_node_* function, it keeps the arrays that it is given: they must last as `arena`.
+ */
+RF_MUST_CHECK rf_status rf_node_scan(rf_context *cx, rf_arena *arena, const rf_scan_spec *spec,
+                                     const rf_node **out);
+
+/* Passes a hint on a column of `node` down to the scan that the column comes from, if there is one.
+ * Call it once in a run, before `node` opens: a join does, with the keys that it has built. */
+RF_MUST_CHECK rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint);
+
+#endif

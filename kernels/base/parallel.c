@@ -1,0 +1,49 @@
+#include "kernels/base/parallel.h"
+
+#include <pthread.h>
+
+#include "kernels/base/memory.h"
+
+typedef struct job {
+    _Alignas(64) rf_context cx;
+    rf_error error;
+    rf_task task;
+    void *state;
+    int index;
+    rf_status status;
+    pthread_t thread;
+    bool started;
+} job;
+
+static void *run(void *argument) {
+    job *self = argument;
+    self->status = self->task(&self->cx, self->state, self->index);
+    return NULL;
+}
+
+rf_status rf_parallel(rf_context *cx, int count, rf_task task, void *state) {
+    if (count <= 1)
+        return count == 1 ? task(cx, state, 0) : RF_OK;
+    job *jobs = rf_memory_allocate(cx, cx->memory, (size_t)count * sizeof *jobs);
+    if (!jobs)
+        return RF_ERROR_MEMORY;
+    for (int i = 0; i < count; i++) {
+        jobs[i] = (job){.task = task, .state = state, .index = i};
+        jobs[i].cx = (rf_context){cx->memory, cx->simd, &jobs[i].error, cx->cancelled, {0}};
+        jobs[i].started = i > 0 && pthread_create(&jobs[i].thread, NULL, run, &jobs[i]) == 0;
+    }
+    rf_status status = RF_OK;
+    for (int i = 0; i < count; i++) {
+        if (jobs[i].started)
+            pthread_join(jobs[i].thread, NULL);
+        else
+            run(&jobs[i]);
+        rf_tally(cx, RF_COUNTER_THREADS_STARTED, jobs[i].started);
+        for (int counter = 0; counter < RF_COUNTER_COUNT; counter++)
+            rf_tally(cx, counter, jobs[i].cx.counters[counter]);
+        if (status == RF_OK && jobs[i].status != RF_OK)
+            status = RF_FAIL(cx, jobs[i].status, "%s", jobs[i].error.message);
+    }
+    rf_memory_free(cx->memory, jobs, (size_t)count * sizeof *jobs);
+    return status;
+}

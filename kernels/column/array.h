@@ -1,0 +1,53 @@
+/* An array: a column as it is stored, in Arrow's layouts, with any offset and run-end width.
+ *
+ * Imported arrays, a table's segments and the builder's output all have this form. It is valid by
+ * construction, immutable, and a view: an arena or an owner keeps its memory. Kernels never see it.
+ * They read it through windows, which are rf_columns. Buffers may be unaligned and unpadded. */
+#ifndef RF_KERNELS_COLUMN_ARRAY_H
+#define RF_KERNELS_COLUMN_ARRAY_H
+
+#include "kernels/column/column.h"
+
+typedef enum rf_layout {
+    RF_LAYOUT_NULL,       /* no buffers */
+    RF_LAYOUT_FIXED,      /* `data` in `lane`, bits included; integers may be narrower than typed */
+    RF_LAYOUT_BYTES,      /* `data` is offsets in `lane` (I32 or I64) into `bytes` */
+    RF_LAYOUT_FIXED_SIZE, /* `bytes`, type->fixed_size to a value */
+    RF_LAYOUT_VIEWS,      /* `data` is Arrow's 16-byte views into `view_buffers` */
+    RF_LAYOUT_STRUCT,     /* `children`, to which `offset` applies too */
+    RF_LAYOUT_LIST,       /* `data` is offsets in `lane` into children[0]; NULL at a fixed size */
+    RF_LAYOUT_DICTIONARY, /* `data` is codes in `lane` into children[0] */
+    RF_LAYOUT_RUNS,       /* `data` is `run_count` ends in `lane`; children[0] has their values */
+    RF_LAYOUT_UNSUPPORTED /* reading it fails with the type's label */
+} rf_layout;
+
+typedef struct rf_array {
+    const rf_type *type;
+    rf_layout layout;
+    rf_lane lane;
+    int64_t row_count;
+    int64_t offset;          /* in rows; under runs it is logical, and `data` has none */
+    const uint8_t *validity; /* NULL if no row is null here; always NULL under runs */
+    const void *data;
+    const char *bytes;
+    int64_t run_count;
+    const struct rf_array *children;
+    const char *const *view_buffers;
+    const int64_t *view_buffer_sizes;
+    int64_t view_buffer_count;
+    const rf_vector *dictionary; /* children[0] as a vector, made once for all windows */
+    rf_bounds bounds;            /* of a fixed integer layout, as in rf_vector */
+} rf_array;
+
+/* RF_FLAT, RF_DICTIONARY, RF_RUNS or RF_DICTIONARY_RUNS. */
+unsigned rf_array_encoding(const rf_array *array);
+
+/* How many rows from `first_row` on lie in at most `entry_count` entries. */
+int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_count);
+
+/* A range of rows in the array's own encoding, in time that follows its entries. Fixed-width
+ * values, codes and the bytes of strings are not copied. Boxes point at `array` or its children. */
+RF_MUST_CHECK rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array,
+                                        int64_t first_row, int64_t row_count, rf_column *out);
+
+#endif

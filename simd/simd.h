@@ -1,0 +1,112 @@
+/* The dispatch table: every loop over raw buffers, for one instruction set.
+ *
+ * Each loop is written once, in simd/loops/, and compiled for baseline, AVX2 and AVX-512. Loops
+ * know nothing of types, nulls or encodings, and never allocate. They read nothing past an input's
+ * count, and may write up to RF_PADDING bytes past an output's. A `mask` of NULL selects all. */
+#ifndef RF_SIMD_SIMD_H
+#define RF_SIMD_SIMD_H
+
+#include "simd/bits.h"
+
+typedef enum rf_comparison { RF_EQ, RF_NE, RF_LT, RF_LE, RF_GT, RF_GE } rf_comparison;
+typedef enum rf_arithmetic { RF_ADD, RF_SUBTRACT, RF_MULTIPLY, RF_DIVIDE } rf_arithmetic;
+
+/* Values to bits. The bits past the count come out clear. */
+typedef struct rf_simd_compare {
+    /* low <= value <= high, for I8 to I64. Both bounds must fit the lane, and low <= high. */
+    void (*range)(const void *values, rf_lane lane, int64_t count, int64_t low, int64_t high,
+                  uint64_t *out);
+    /* a < b, or a == b if `equal`, for the signed lanes and F64 (NaN is equal to itself, and the
+     * greatest). A side whose step is 0 is one value. */
+    void (*pairs)(const void *a, int a_step, const void *b, int b_step, rf_lane lane, bool equal,
+                  int64_t count, uint64_t *out);
+    /* Bit i: value i differs from value i + 1 in any bit, or is the last. Widths 1 to 16. */
+    void (*changes)(const void *values, int width, int64_t count, uint64_t *out);
+    /* Bit i: bit indices[i] of `table`, which has `table_count` bits. Indices are I8 to I64. */
+    void (*look_up)(const uint64_t *table, int64_t table_count, const void *indices, rf_lane lane,
+                    int64_t count, uint64_t *out);
+    /* Bit i: byte i equals one of the four in `wanted`. */
+    void (*find_bytes)(const char *bytes, int64_t count, const char wanted[4], uint64_t *out);
+} rf_simd_compare;
+
+typedef struct rf_simd_math {
+    /* Between integer lanes (cutting what does not fit), and between F32 and F64. */
+    void (*convert)(const void *values, rf_lane from, rf_lane to, int64_t count, void *out);
+    /* I32 and I64 wrap and cannot divide; F64 does all four. A side whose step is 0 is one value.
+     */
+    void (*arithmetic)(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,
+                       rf_lane lane, int64_t count, void *out);
+    /* slots[i] = (first ? 0 : slots[i] * extent) + values[i] - base, for I8 to I64. */
+    void (*add_digit)(const void *values, rf_lane lane, int64_t count, int64_t base, int32_t extent,
+                      bool first, int32_t *slots);
+} rf_simd_math;
+
+/* Many values to one, over the positions [first, end) that `mask` selects. */
+typedef struct rf_simd_reduce {
+    int64_t (*count_bits)(const uint64_t *mask, int64_t first, int64_t end);
+    /* For I8 to I64; exact. `small` promises that every partial sum fits 64 bits. */
+    rf_i128 (*sum)(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
+                   int64_t end, bool small);
+    /* Within 2^-44 x the sum of the magnitudes, for up to 2^20 positions. */
+    double (*sum_f64)(const double *values, const uint64_t *mask, int64_t first, int64_t end);
+    /* Lowers *min and raises *max to the values seen, for I8 to I64. */
+    void (*min_max)(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
+                    int64_t end, int64_t *min, int64_t *max);
+    /* The sum of values[i] x weights[i], for I8 to I64, where it is known to fit 64 bits. */
+    int64_t (*dot)(const void *values, rf_lane lane, const int64_t *weights, int64_t count);
+    /* Whether every value fits 64 bits. Writes them cut to 64 bits either way. */
+    bool (*narrow)(const rf_i128 *values, int64_t count, int64_t *out);
+} rf_simd_reduce;
+
+/* Moving values of a width: 1, 2, 4, 8 or 16 bytes, or 0 for bits. */
+typedef struct rf_simd_move {
+    /* Keeps the values that `mask` selects, and gives their number. */
+    int64_t (*compress)(const void *values, int width, const uint64_t *mask, int64_t count,
+                        void *out);
+    /* The positions of the set bits, plus `base`, as I32 or I64; gives their number. */
+    int64_t (*positions)(const uint64_t *mask, int64_t count, int64_t base, rf_lane lane,
+                         void *out);
+    /* out[i] = values[indices[i]], with indices in I8 to I64 and in range. Not for bits. */
+    void (*gather)(const void *values, int width, const void *indices, rf_lane lane, int64_t count,
+                   void *out);
+    /* out[i] = bit i of `mask` ? a[i] : b[i]. A side whose step is 0 is one value. Not for bits. */
+    void (*blend)(const uint64_t *mask, const void *a, int a_step, const void *b, int b_step,
+                  int width, int64_t count, void *out);
+    /* The opposite of compress, for bits: spreads `bits` over the set bits of `mask`. */
+    void (*deposit)(const uint64_t *bits, const uint64_t *mask, int64_t count, uint64_t *out);
+} rf_simd_move;
+
+/* Loops over run ends: rising 64-bit positions. */
+typedef struct rf_simd_runs {
+    /* out[i] = ends[i] - base, from I16, I32 or I64. */
+    void (*rebase)(const void *ends, rf_lane lane, int64_t run_count, int64_t base, int64_t *out);
+    void (*lengths)(const int64_t *ends, int64_t run_count, int64_t *out);
+    /* Repeats value i up to row ends[i]. Width 0 is for bits. */
+    void (*expand)(const void *values, int width, const int64_t *ends, int64_t run_count,
+                   void *out);
+    /* The union of two lists with the same last end and, for each merged run, the run of `a` and
+     * of `b` that it lies in. Outputs have room for a_count + b_count + 8. Gives their count. */
+    int64_t (*merge)(const int64_t *a, int64_t a_count, const int64_t *b, int64_t b_count,
+                     int64_t *ends, int32_t *a_runs, int32_t *b_runs);
+    /* out[i] = the number of bits of `mask` that are set inside run i. */
+    void (*count_bits)(const uint64_t *mask, const int64_t *ends, int64_t run_count, int64_t *out);
+    /* Copies rows [edges[2i], edges[2i + 1]) of each span, one after the other. Not for bits. */
+    void (*copy_spans)(const void *values, int width, int64_t count, const int64_t *edges,
+                       int64_t span_count, void *out);
+} rf_simd_runs;
+
+typedef struct rf_simd {
+    const char *name;
+    const rf_simd_compare *compare;
+    const rf_simd_math *math;
+    const rf_simd_reduce *reduce;
+    const rf_simd_move *move;
+    const rf_simd_runs *runs;
+} rf_simd;
+
+/* The best table that the CPU can run, up to `cap`; NULL if `cap` names no instruction set. */
+const rf_simd *rf_simd_capped(const char *cap);
+/* The best table under $RUNFOLD_ISA, found once. A name that is not known caps nothing. */
+const rf_simd *rf_simd_default(void);
+
+#endif
