@@ -77,6 +77,42 @@ typedef struct rf_consumer {
     bool forbid_decoding;    /* fail instead of expanding runs into rows */
 } rf_consumer;
 
+typedef enum rf_scalar_kind {
+    RF_SCALAR_NULL,
+    RF_SCALAR_BOOL,      /* `integer` is 0 or 1 */
+    RF_SCALAR_INTEGER,   /* `integer` */
+    RF_SCALAR_FLOAT,     /* `real` */
+    RF_SCALAR_DECIMAL,   /* `bytes` holds its digits, as in "-12.50"; also integers past 64 bits */
+    RF_SCALAR_STRING,    /* `bytes`, in UTF-8 */
+    RF_SCALAR_BINARY,    /* `bytes` */
+    RF_SCALAR_DATE,      /* `integer` counts days from 1970 */
+    RF_SCALAR_TIME,      /* `integer` counts microseconds from midnight */
+    RF_SCALAR_TIMESTAMP, /* `integer` counts microseconds from 1970 */
+    RF_SCALAR_DURATION   /* `integer` counts microseconds */
+} rf_scalar_kind;
+
+/* One value that the caller supplies: a parameter of a query, or a constant in a plan. */
+typedef struct rf_scalar {
+    rf_scalar_kind kind;
+    int64_t integer;
+    double real;
+    const char *bytes;
+    int64_t size; /* of `bytes` */
+} rf_scalar;
+
+RF_API rf_scalar rf_scalar_integer(int64_t value);
+RF_API rf_scalar rf_scalar_float(double value);
+/* It points at `text`, which ends in a NUL. */
+RF_API rf_scalar rf_scalar_string(const char *text);
+
+/* A flag that stops the work that was given it. Start it zeroed; once set, it stays set. */
+typedef struct rf_canceller {
+    bool is_set; /* written and read atomically: use rf_cancel */
+} rf_canceller;
+
+/* Safe on any thread and in a signal handler. The work fails with RF_ERROR_CANCELLED. */
+RF_API void rf_cancel(rf_canceller *canceller);
+
 /* The version of the library that is linked, as in RF_VERSION. */
 RF_API const char *rf_version(void);
 /* "baseline", "avx2" or "avx512": the best that the CPU has, capped by $RUNFOLD_ISA. */

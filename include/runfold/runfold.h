@@ -1,0 +1,12 @@
+/* Runfold: query operators that compute on run-end encoded Arrow columns.
+ *
+ * This header includes the whole API. Start with base.h, which has the rules for errors and
+ * ownership. The levels, from the lowest: kernels.h, operators.h, plan.h, query.h. */
+#ifndef RUNFOLD_RUNFOLD_H
+#define RUNFOLD_RUNFOLD_H
+
+#include "runfold/base.h"
+#include "runfold/query.h"
+#include "runfold/session.h"
+
+#endif
