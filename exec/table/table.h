@@ -21,8 +21,9 @@ typedef struct rf_table_column {
     int64_t entry_count; /* over all segments */
     /* For the planner: */
     rf_bounds bounds;
-    int64_t distinct_count; /* an estimate; 0 if not known */
-    bool is_sorted;         /* known to have no nulls and never to fall */
+    int64_t distinct_count;          /* an estimate; 0 if not known */
+    bool is_sorted;                  /* known to have no nulls and never to fall */
+    int64_t run_count, rows_in_runs; /* over the segments that have runs */
 } rf_table_column;
 
 typedef struct rf_table {
@@ -32,6 +33,8 @@ typedef struct rf_table {
     int column_count;
     const rf_field *fields;
     const rf_table_column *columns;
+    /* Where it is a snapshot from, or NULL. Whoever found the table keeps that alive too. */
+    struct rf_stored_table *stored;
 } rf_table;
 
 #endif
