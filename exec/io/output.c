@@ -16,8 +16,7 @@
 enum { BUFFER_SIZE = 64 << 10, NAME_ATTEMPTS = 100 };
 
 struct rf_output {
-    rf_write_function write;
-    void *state;
+    rf_sink sink;
     int descriptor; /* -1 unless opened here */
     const char *target;
     const char *temporary; /* NULL unless such a file exists */
@@ -25,11 +24,11 @@ struct rf_output {
     int64_t buffered, position;
 };
 
-static int write_descriptor(void *state, const void *bytes, size_t size) {
+static int write_descriptor(void *state, const char *bytes, size_t size) {
     const rf_output *output = state;
     const int descriptor = output->target ? output->descriptor : STDOUT_FILENO;
     for (size_t done = 0; done < size;) {
-        const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        const ssize_t written = write(descriptor, bytes + done, size - done);
         if (written < 0 && errno != EINTR)
             return errno;
         done += (size_t)rf_max64(written, 0);
@@ -45,10 +44,9 @@ static void abandon(void *object) {
         unlink(output->temporary);
 }
 
-rf_status rf_output_open_function(rf_context *cx, rf_arena *arena, rf_write_function write,
-                                  void *state, rf_output **out) {
+rf_status rf_output_open_sink(rf_context *cx, rf_arena *arena, rf_sink sink, rf_output **out) {
     RF_NEW(cx, arena, *out, 1);
-    **out = (rf_output){.write = write, .state = state, .descriptor = -1};
+    **out = (rf_output){.sink = sink, .descriptor = -1};
     RF_ALLOC(cx, arena, (*out)->buffer, BUFFER_SIZE);
     return rf_arena_defer(cx, arena, abandon, *out);
 }
@@ -90,9 +88,9 @@ static rf_status open_replacement(rf_context *cx, rf_arena *arena, rf_output *ou
 }
 
 rf_status rf_output_open(rf_context *cx, rf_arena *arena, const char *path, rf_output **out) {
-    RF_TRY(rf_output_open_function(cx, arena, write_descriptor, NULL, out));
+    RF_TRY(rf_output_open_sink(cx, arena, (rf_sink){.write = write_descriptor}, out));
     rf_output *output = *out;
-    output->state = output;
+    output->sink.state = output;
     if (!path)
         return RF_OK;
     RF_NEED(output->target = rf_arena_text(cx, arena, path, (int64_t)strlen(path)));
@@ -105,26 +103,40 @@ rf_status rf_output_open(rf_context *cx, rf_arena *arena, const char *path, rf_o
     return output->descriptor < 0 ? rf_system_error(cx, "open it", errno) : RF_OK;
 }
 
-static rf_status pass_on(rf_context *cx, rf_output *output, const void *bytes, int64_t size) {
-    const int code = size ? output->write(output->state, bytes, (size_t)size) : 0;
+static int pass_on(rf_output *output, const char *bytes, int64_t size) {
+    return size ? output->sink.write(output->sink.state, bytes, (size_t)size) : 0;
+}
+
+static int flush(rf_output *output) {
+    const int64_t size = output->buffered;
+    output->buffered = 0;
+    return pass_on(output, output->buffer, size);
+}
+
+static int write_buffered(void *state, const char *bytes, size_t byte_count) {
+    rf_output *output = state;
+    const int64_t size = (int64_t)byte_count;
+    output->position += size;
+    const int code = size > BUFFER_SIZE - output->buffered ? flush(output) : 0;
+    if (code || size == 0)
+        return code;
+    if (size >= BUFFER_SIZE)
+        return pass_on(output, bytes, size);
+    memcpy(output->buffer + output->buffered, bytes, byte_count);
+    output->buffered += size;
+    return 0;
+}
+
+rf_sink rf_output_sink(rf_output *output) {
+    return (rf_sink){write_buffered, output};
+}
+
+static rf_status check_written(rf_context *cx, int code) {
     return code ? rf_system_error(cx, "write", code) : RF_OK;
 }
 
-static rf_status flush(rf_context *cx, rf_output *output) {
-    const int64_t size = output->buffered;
-    output->buffered = 0;
-    return pass_on(cx, output, output->buffer, size);
-}
-
 rf_status rf_output_write(rf_context *cx, rf_output *output, const void *bytes, int64_t size) {
-    output->position += size;
-    if (size > BUFFER_SIZE - output->buffered)
-        RF_TRY(flush(cx, output));
-    if (size == 0 || size >= BUFFER_SIZE)
-        return pass_on(cx, output, bytes, size);
-    memcpy(output->buffer + output->buffered, bytes, (size_t)size);
-    output->buffered += size;
-    return RF_OK;
+    return check_written(cx, write_buffered(output, bytes, (size_t)size));
 }
 
 int64_t rf_output_position(const rf_output *output) {
@@ -132,11 +144,10 @@ int64_t rf_output_position(const rf_output *output) {
 }
 
 rf_status rf_output_commit(rf_context *cx, rf_output *output) {
-    RF_TRY(flush(cx, output));
+    RF_TRY(check_written(cx, flush(output)));
     if (!output->temporary)
         return RF_OK;
-    if (fsync(output->descriptor) != 0)
-        return rf_system_error(cx, "write", errno);
+    RF_TRY(check_written(cx, fsync(output->descriptor) ? errno : 0));
     if (rename(output->temporary, output->target) != 0)
         return rf_system_error(cx, "give the written file its name", errno);
     output->temporary = NULL;

@@ -5,17 +5,17 @@
 #define RF_EXEC_IO_OUTPUT_H
 
 #include "kernels/base/arena.h"
-#include "runfold/files.h"
+#include "runfold/text.h"
 
 typedef struct rf_output rf_output;
 
 /* `path` NULL: standard output. */
 RF_MUST_CHECK rf_status rf_output_open(rf_context *cx, rf_arena *arena, const char *path,
                                        rf_output **out);
-/* An output that hands its bytes to `write`. */
-RF_MUST_CHECK rf_status rf_output_open_function(rf_context *cx, rf_arena *arena,
-                                                rf_write_function write, void *state,
-                                                rf_output **out);
+RF_MUST_CHECK rf_status rf_output_open_sink(rf_context *cx, rf_arena *arena, rf_sink sink,
+                                            rf_output **out);
+/* For writers that take a sink. It gives the errno value of a failure. */
+rf_sink rf_output_sink(rf_output *output);
 RF_MUST_CHECK rf_status rf_output_write(rf_context *cx, rf_output *output, const void *bytes,
                                         int64_t size);
 /* The bytes written so far. */

@@ -8,7 +8,7 @@
 #ifndef RUNFOLD_FILES_H
 #define RUNFOLD_FILES_H
 
-#include "runfold/base.h"
+#include "runfold/text.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,11 +24,12 @@ typedef enum rf_file_format {
 } rf_file_format;
 
 typedef struct rf_file_options {
-    const struct rf_text_options *text; /* see runfold/text.h; NULL: detected */
-    int threads;                        /* for parsing text; 0: one per available core */
+    const rf_text_options *text; /* NULL: detected */
+    int threads;                 /* for parsing text; 0: one per available core */
     /* The most bytes that a gzip file, or one compressed Arrow batch, may expand to. 0: 64 GiB.
      * The memory limit applies as well. */
     int64_t decompressed_limit;
+    rf_canceller *canceller; /* optional; must outlive the file and its streams */
 } rf_file_options;
 
 /* Opens `path`, or standard input if it is NULL, and reads the names of its columns. */
@@ -52,25 +53,27 @@ RF_API RF_MUST_CHECK rf_status rf_file_schema(rf_file *file, struct ArrowSchema 
                                               rf_error *error);
 
 /* Record batches of the given columns, in that order, or of all if `columns` is NULL. The others
- * are neither parsed nor decompressed. Every offset of an Arrow file is proved to lie inside its
- * buffer; what values mean (run ends, codes, UTF-8) is checked by the call that takes them in. */
+ * are neither parsed nor decompressed. The buffers of an Arrow file are proved to be as long as
+ * the C Data interface implies. What they hold (offsets, run ends, codes) is not: the call that
+ * takes the batches in validates that, as it does for any stream. */
 RF_API RF_MUST_CHECK rf_status rf_file_read(rf_file *file, const int *columns, int column_count,
                                             struct ArrowArrayStream *out, rf_error *error);
+
+typedef struct rf_write_options {
+    rf_file_format format;
+    rf_csv_options csv;
+} rf_write_options;
 
 /* Writes record batches to `path`, or to standard output if it is NULL. Arrow formats keep the
  * encodings and the metadata. The file is written under a temporary name and then renamed, so an
  * existing one stays whole whatever goes wrong. */
 RF_API RF_MUST_CHECK rf_status rf_write_file(rf_memory *memory, const char *path,
-                                             rf_file_format format,
-                                             struct ArrowArrayStream *batches, rf_error *error);
-
-/* Takes the next bytes of a file. Gives 0, or an errno value to stop the writing. */
-typedef int (*rf_write_function)(void *state, const void *bytes, size_t size);
-
-/* Like rf_write_file, into the caller's own buffer or connection. `format` must not be AUTO. */
-RF_API RF_MUST_CHECK rf_status rf_write_to(rf_memory *memory, rf_write_function write, void *state,
-                                           rf_file_format format, struct ArrowArrayStream *batches,
-                                           rf_error *error);
+                                             struct ArrowArrayStream *batches,
+                                             const rf_write_options *options, rf_error *error);
+/* The same into the caller's own buffer or connection. Here AUTO is the Arrow stream format. */
+RF_API RF_MUST_CHECK rf_status rf_write_to(rf_memory *memory, rf_sink sink,
+                                           struct ArrowArrayStream *batches,
+                                           const rf_write_options *options, rf_error *error);
 
 #ifdef __cplusplus
 }
