@@ -1,6 +1,7 @@
+# The library: compiled once, then both archived and linked as a shared object.
 find_package(Threads REQUIRED)
 
-# Gives a target of this project its language, warnings and sanitizers.
+# Gives a target of this project its language, warnings and sanitizers. None reaches its users.
 function(runfold_configure target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF
                         C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
@@ -16,13 +17,18 @@ function(runfold_configure target)
   if(RUNFOLD_SANITIZE MATCHES address)
     target_compile_definitions(${target} PRIVATE RF_ADDRESS_SANITIZER)
   endif()
+  if(RUNFOLD_FUZZ)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels/*.c exec/*.c planner/*.c)
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.c)
-add_library(runfold STATIC ${sources} ${simd_sources})
-runfold_configure(runfold)
-target_link_libraries(runfold PUBLIC Threads::Threads m lz4 zstd z)
+set(jemalloc_source ${PROJECT_SOURCE_DIR}/exec/api/jemalloc.c)
+list(REMOVE_ITEM sources ${jemalloc_source})
+add_library(runfold_objects OBJECT ${sources} ${simd_sources})
+runfold_configure(runfold_objects)
+set(objects $<TARGET_OBJECTS:runfold_objects>)
 
 # The same loops, once per instruction set. They vectorize only at -O3.
 file(GLOB loops CONFIGURE_DEPENDS simd/loops/*.c)
@@ -37,8 +43,39 @@ if(loops)
     add_library(runfold_${isa} OBJECT ${loops})
     runfold_configure(runfold_${isa})
     target_compile_definitions(runfold_${isa} PRIVATE RF_ISA=${isa})
-    target_compile_options(runfold_${isa} PRIVATE ${flags_${isa}}
-                           $<IF:$<BOOL:${RUNFOLD_SANITIZE}>,-O1,-O3>)
-    target_sources(runfold PRIVATE $<TARGET_OBJECTS:runfold_${isa}>)
+    target_compile_options(runfold_${isa} PRIVATE ${flags_${isa}} $<IF:$<CONFIG:Debug>,-O1,-O3>)
+    list(APPEND objects $<TARGET_OBJECTS:runfold_${isa}>)
   endforeach()
 endif()
+
+add_library(runfold STATIC ${objects})
+add_library(runfold_shared SHARED ${objects})
+foreach(target runfold runfold_shared)
+  runfold_configure(${target})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} PRIVATE Threads::Threads m ${RUNFOLD_CODECS})
+endforeach()
+set_target_properties(runfold_shared PROPERTIES OUTPUT_NAME runfold EXPORT_NAME shared
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(runfold_shared PRIVATE LINKER:--gc-sections)
+if(NOT RUNFOLD_INSTALL OR RUNFOLD_SANITIZE)
+  set_target_properties(runfold_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+add_library(runfold::runfold ALIAS runfold)
+add_library(runfold::shared ALIAS runfold_shared)
+
+# Apart from the library, since linking jemalloc replaces a program's malloc. Sanitizers cannot see
+# its memory, so under them this target hands out the system's.
+add_library(runfold_jemalloc STATIC ${jemalloc_source})
+runfold_configure(runfold_jemalloc)
+set_target_properties(runfold_jemalloc PROPERTIES EXPORT_NAME jemalloc)
+target_link_libraries(runfold_jemalloc INTERFACE $<BUILD_INTERFACE:runfold>)
+if(RUNFOLD_SANITIZE)
+  target_compile_definitions(runfold_jemalloc PRIVATE RF_WITHOUT_JEMALLOC)
+else()
+  target_link_libraries(runfold_jemalloc PRIVATE jemalloc)
+endif()
+if(NOT RUNFOLD_INSTALL)
+  set_target_properties(runfold_jemalloc PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+add_library(runfold::jemalloc ALIAS runfold_jemalloc)

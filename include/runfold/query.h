@@ -1,22 +1,22 @@
 /* Running queries: SQL or a built plan in, Arrow record batches out.
  *
  *     SQL text --rf_prepare-------+
- *                                 +--> statement --rf_execute--> result --rf_result_stream--> Arrow
+ *                                 +--> prepared --rf_execute--> result --rf_result_stream--> Arrow
  *     rf_plan  --rf_prepare_plan--+
  *
- * Threads. A statement is immutable: threads may execute it at once. So is a collected result. A
- * result that is still streaming belongs to one thread at a time, except for rf_result_progress. */
+ * Threads. A prepared query is immutable: threads may execute it at once. So is a collected result.
+ * A result that is still streaming belongs to one thread at a time, except for rf_result_progress.
+ */
 #ifndef RUNFOLD_QUERY_H
 #define RUNFOLD_QUERY_H
 
-#include "runfold/session.h"
+#include "runfold/plan.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-struct rf_plan;
-typedef struct rf_statement rf_statement;
+typedef struct rf_prepared rf_prepared;
 typedef struct rf_result rf_result;
 
 typedef struct rf_progress {
@@ -47,41 +47,44 @@ RF_API RF_MUST_CHECK rf_status rf_query(rf_session *session, const char *sql,
                                         const rf_query_options *options, rf_result **out,
                                         rf_error *error);
 
-/* Statements. Preparing checks the syntax. Each execution binds names and plans anew, for the
- * tables and parameter values of that moment. The session must outlive the statement's last use. */
+/* Prepared queries. Preparing checks the syntax. Each execution binds names and plans anew, for the
+ * tables and parameter values of that moment. The session must outlive the last execution. */
 
-RF_API RF_MUST_CHECK rf_status rf_prepare(rf_session *session, const char *sql, rf_statement **out,
+RF_API RF_MUST_CHECK rf_status rf_prepare(rf_session *session, const char *sql, rf_prepared **out,
                                           rf_error *error);
-/* The same for a plan from plan.h. It reports any failure in building the plan. */
-RF_API RF_MUST_CHECK rf_status rf_prepare_plan(rf_session *session, const struct rf_plan *plan,
-                                               rf_statement **out, rf_error *error);
-RF_API int rf_statement_parameter_count(const rf_statement *statement);
-RF_API void rf_statement_destroy(rf_statement *statement); /* NULL is allowed */
+/* The same for a relation of a built plan, which may then be destroyed. It reports any failure in
+ * building the plan. */
+RF_API RF_MUST_CHECK rf_status rf_prepare_plan(rf_session *session, const rf_plan *plan,
+                                               const rf_relation *relation, rf_prepared **out,
+                                               rf_error *error);
+RF_API int rf_prepared_parameter_count(const rf_prepared *prepared);
+RF_API void rf_prepared_destroy(rf_prepared *prepared); /* NULL is allowed */
 
-/* A statement that starts with EXPLAIN gives the lines of the plan, in a column named "plan". */
-RF_API RF_MUST_CHECK rf_status rf_execute(const rf_statement *statement,
+/* A query that starts with EXPLAIN gives the lines of the plan, in a column named "plan". */
+RF_API RF_MUST_CHECK rf_status rf_execute(const rf_prepared *prepared,
                                           const rf_query_options *options, rf_result **out,
                                           rf_error *error);
 /* The same as EXPLAIN or, with `analyze`, as EXPLAIN ANALYZE, which runs the query and drops its
  * rows. See rf_result_plan. */
-RF_API RF_MUST_CHECK rf_status rf_explain(const rf_statement *statement,
-                                          const rf_query_options *options, bool analyze,
-                                          rf_result **out, rf_error *error);
+RF_API RF_MUST_CHECK rf_status rf_execute_explain(const rf_prepared *prepared,
+                                                  const rf_query_options *options, bool analyze,
+                                                  rf_result **out, rf_error *error);
 
 /* Aggregating across machines. The table `split` is cut into parts, and every other table is whole
  * everywhere. A query that cannot be split so fails with RF_ERROR_UNSUPPORTED and the reason. */
 
 /* The states of the groups in this session's part of `split`, as record batches. */
-RF_API RF_MUST_CHECK rf_status rf_execute_partial(const rf_statement *statement, const char *split,
+RF_API RF_MUST_CHECK rf_status rf_execute_partial(const rf_prepared *prepared, const char *split,
                                                   const rf_query_options *options, rf_result **out,
                                                   rf_error *error);
 /* The answer, from the states of all parts. Here `split` needs its columns but no rows. */
-RF_API RF_MUST_CHECK rf_status rf_execute_merge(const rf_statement *statement, const char *split,
+RF_API RF_MUST_CHECK rf_status rf_execute_merge(const rf_prepared *prepared, const char *split,
                                                 struct ArrowArrayStream *states,
                                                 const rf_query_options *options, rf_result **out,
                                                 rf_error *error);
 
-/* Results. They outlive their statement and session. Once one has failed, every read fails so. */
+/* Results. They outlive their prepared query and session. Once one has failed, every read fails so.
+ */
 
 RF_API RF_MUST_CHECK rf_status rf_result_schema(const rf_result *result, struct ArrowSchema *out,
                                                 rf_error *error);

@@ -6,6 +6,7 @@
 #define RUNFOLD_RUNFOLD_H
 
 #include "runfold/base.h"
+#include "runfold/plan.h"
 #include "runfold/query.h"
 #include "runfold/session.h"
 

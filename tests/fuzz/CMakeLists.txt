@@ -1,0 +1,18 @@
+# Each NAME_fuzz.c is the program fuzz_NAME: a libFuzzer target under RUNFOLD_FUZZ, else one that
+# only replays the files it is given. Either way a test replays inputs/NAME.
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzz.c)
+foreach(source ${targets})
+  string(REPLACE _fuzz.c "" name ${source})
+  add_executable(fuzz_${name} ${source})
+  runfold_configure(fuzz_${name})
+  target_compile_options(fuzz_${name} PRIVATE -Wno-missing-prototypes)
+  target_link_libraries(fuzz_${name} PRIVATE test_support)
+  target_link_options(fuzz_${name} PRIVATE LINKER:--gc-sections)
+  if(RUNFOLD_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay.c)
+  endif()
+  file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} -runs=0 ${inputs})
+endforeach()
