@@ -2,7 +2,10 @@
  *
  * Imported arrays, a table's segments and the builder's output all have this form. It is valid by
  * construction, immutable, and a view: an arena or an owner keeps its memory. Kernels never see it.
- * They read it through windows, which are rf_columns. Buffers may be unaligned and unpadded. */
+ * They read it through windows, which are rf_columns.
+ *
+ * Buffers are unpadded. `data` is aligned to its lane, up to 8 bytes, but bitmaps may lie anywhere.
+ * Codes are in range under nulls too, or 0 if the dictionary is empty. */
 #ifndef RF_KERNELS_COLUMN_ARRAY_H
 #define RF_KERNELS_COLUMN_ARRAY_H
 
@@ -37,10 +40,41 @@ typedef struct rf_array {
     int64_t view_buffer_count;
     const rf_vector *dictionary; /* children[0] as a vector, made once for all windows */
     rf_bounds bounds;            /* of a fixed integer layout, as in rf_vector */
+    bool is_transient; /* may end before the query does, so its windows have no dictionary_id */
 } rf_array;
 
 /* RF_FLAT, RF_DICTIONARY, RF_RUNS or RF_DICTIONARY_RUNS. */
 unsigned rf_array_encoding(const rf_array *array);
+
+/* Its runs or rows. */
+int64_t rf_array_entry_count(const rf_array *array);
+/* The size of the buffers that it reads. */
+int64_t rf_array_bytes(const rf_array *array);
+int rf_array_child_count(const rf_array *array);
+
+/* The run that `row` lies in, by binary search. */
+static inline int64_t rf_array_find_run(const rf_array *array, int64_t row) {
+    return rf_find_run(array->data, array->lane, array->run_count, array->offset + row);
+}
+
+/* One value. A box points at the struct or list array under any runs and codes. */
+rf_value rf_array_get(const rf_array *array, int64_t row);
+/* The rows of children[0] that make up list `row`: [*first, *first + *count). */
+void rf_array_items(const rf_array *list, int64_t row, int64_t *first, int64_t *count);
+
+/* A field of a struct array, with the struct's offset and length but not its nulls. */
+rf_array rf_array_field(const rf_array *array, int field);
+/* A struct array without nulls, such as a record batch. It keeps `fields` and `columns`. */
+RF_MUST_CHECK rf_status rf_array_struct(rf_context *cx, rf_arena *arena, const rf_field *fields,
+                                        const rf_array *columns, int column_count,
+                                        int64_t row_count, rf_array *out);
+/* A range of rows, sharing all values. Runs get new ends, with offset 0, as many values as ends and
+ * the last end at `row_count`. Other layouts only get an offset. */
+RF_MUST_CHECK rf_status rf_array_slice(rf_context *cx, rf_arena *arena, const rf_array *array,
+                                       int64_t first_row, int64_t row_count, rf_array *out);
+
+/* RF_ERROR_UNSUPPORTED, by its name, for a type that cannot be read. */
+RF_MUST_CHECK rf_status rf_type_check_readable(rf_context *cx, const rf_type *type);
 
 /* How many rows from `first_row` on lie in at most `entry_count` entries. */
 int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_count);
@@ -49,5 +83,8 @@ int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_c
  * values, codes and the bytes of strings are not copied. Boxes point at `array` or its children. */
 RF_MUST_CHECK rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         int64_t first_row, int64_t row_count, rf_column *out);
+/* Gives rows: the value of each, as a dictionary array keeps them in `dictionary`. */
+RF_MUST_CHECK rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array,
+                                        rf_vector *out);
 
 #endif
