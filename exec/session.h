@@ -17,20 +17,26 @@ struct rf_session {
 /* The context for one call on the session. */
 rf_context rf_session_context(const rf_session *session, rf_error *error);
 
-/* A query gets a table in two steps, so that a file is read only for the columns that it uses.
- * After the first, only the table's name, column count, and fields' names and types may be read.
- * Each table lasts as long as `arena`. */
+/* The columns that a query may use: those whose names it mentions anywhere. NULL stands for all. */
+typedef struct rf_wanted {
+    bool (*has)(const void *state, const char *column_name);
+    const void *state;
+} rf_wanted;
 
-/* The table of that name, or NULL if there is none. */
+/* A snapshot of the table of that name, kept by `arena`, or NULL if there is none. Of a file, only
+ * the wanted columns are read. The others may have just a name, and a type that cannot be read. */
 RF_MUST_CHECK rf_status rf_session_find_table(rf_context *cx, rf_arena *arena, rf_session *session,
-                                              const char *name, const rf_table **out);
-/* The table in a file, for FROM 'path'. Fails unless the session allows file queries. */
+                                              const char *name, const rf_wanted *wanted,
+                                              const rf_table **out);
+/* The same for FROM 'path'. Fails unless the session allows file queries. */
 RF_MUST_CHECK rf_status rf_session_find_file(rf_context *cx, rf_arena *arena, rf_session *session,
-                                             const char *path, const rf_table **out);
-/* The second step: a snapshot with the same column numbers, in which the row count and at least
- * `columns` (which may be none, and may repeat) are there, with their encodings and statistics. */
-RF_MUST_CHECK rf_status rf_table_require(rf_context *cx, rf_arena *arena, const rf_table *table,
-                                         const int *columns, int column_count,
-                                         const rf_table **out);
+                                             const char *path, const rf_wanted *wanted,
+                                             const rf_table **out);
+
+/* For a scan whose `columns` go straight to a consumer without runs: the same table, in which those
+ * that have a flat cache are read from it. */
+RF_MUST_CHECK rf_status rf_table_prefer_rows(rf_context *cx, rf_arena *arena, const rf_table *table,
+                                             const int *columns, int column_count,
+                                             const rf_table **out);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct rf_session_options {
     int64_t batch_entries;         /* the most rows or runs of a column in a batch; 0: tuned */
     const char *instruction_set;   /* a cap, as in $RUNFOLD_ISA; NULL: that variable, or none */
     bool allow_file_queries;       /* lets SQL read files by path: FROM 'file.csv' */
-    int64_t cache_limit;           /* bytes of short-lived flat copies; 0: a 16th of the memory */
+    const struct rf_file_options *file_options; /* how it reads them; see runfold/files.h */
+    int64_t cache_limit; /* bytes of short-lived flat copies; 0: a 16th of the memory */
     /* Times reads by position and ages those copies: nanoseconds that never go back, from any
      * thread, for as long as the session or one of its results is open. NULL: the system's. */
     int64_t (*clock)(void *state);
