@@ -21,18 +21,6 @@ extern "C" {
 
 typedef struct rf_series rf_series;
 
-/* One value, as in (rf_scalar){"l", .integer = 3} or (rf_scalar){"u", .bytes = "on", .size = 2}. */
-typedef struct rf_scalar {
-    const char *format; /* its type, as an Arrow format string */
-    bool is_null;
-    int64_t
-        integer;  /* booleans, integers (uint64 by its bits), temporal types, unscaled decimals */
-    int64_t high; /* the upper half of a 128-bit decimal; ignored in other inputs */
-    double real;  /* floats; in an output also the nearest double to an integer or a decimal */
-    const char *bytes; /* strings and binary, not NUL-terminated */
-    int64_t size;
-} rf_scalar;
-
 /* In and out. `memory` may be NULL. A type that Runfold lacks is refused here, by name. */
 
 /* Validates `array` in full and moves it. `schema` stays the caller's. */
@@ -136,10 +124,18 @@ RF_KERNEL rf_series_sum(const rf_series *series, rf_series **out, rf_error *erro
 RF_KERNEL rf_series_min(const rf_series *series, rf_series **out, rf_error *error);
 RF_KERNEL rf_series_max(const rf_series *series, rf_series **out, rf_error *error);
 
-/* Reading single values. Their text points into the series. Structs and lists are RF_ERROR_TYPE. */
+/* Reading single values. Structs and lists are RF_ERROR_TYPE. */
+
+/* Text points into the series. Decimals, and integers past 64 bits, have their nearest value in
+ * `real` and their text in `digits`; those without a fraction that fit are RF_SCALAR_INTEGER. */
+typedef struct rf_cell {
+    rf_scalar value;
+    int64_t stored; /* a temporal value in its type's own unit; `value` is cut to microseconds */
+    char digits[48];
+} rf_cell;
 
 /* By binary search, or through the series' index. */
-RF_KERNEL rf_series_get(const rf_series *series, int64_t row, rf_scalar *out, rf_error *error);
+RF_KERNEL rf_series_get(const rf_series *series, int64_t row, rf_cell *out, rf_error *error);
 /* The same series with a sparse index of at most `max_bytes`, for rf_series_get and
  * rf_series_take. 0 asks for the fastest, at most 16 bytes a run. See `index_bytes`. */
 RF_KERNEL rf_series_index(const rf_series *series, int64_t max_bytes, rf_series **out,
@@ -154,7 +150,7 @@ typedef struct rf_cursor {
 
 /* Constant time for a row in the same run or the next, so reading at `run_end` visits each run
  * once. Any other row is found too. */
-RF_KERNEL rf_cursor_get(rf_cursor *cursor, int64_t row, rf_scalar *out, rf_error *error);
+RF_KERNEL rf_cursor_get(rf_cursor *cursor, int64_t row, rf_cell *out, rf_error *error);
 
 #undef RF_KERNEL
 
