@@ -6,8 +6,13 @@
 #define RUNFOLD_RUNFOLD_H
 
 #include "runfold/base.h"
+#include "runfold/extend.h"
+#include "runfold/files.h"
+#include "runfold/kernels.h"
 #include "runfold/plan.h"
 #include "runfold/query.h"
 #include "runfold/session.h"
+#include "runfold/tables.h"
+#include "runfold/text.h"
 
 #endif
