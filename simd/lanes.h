@@ -90,6 +90,15 @@ RF_INLINE void rf_lane_store(void *data, rf_lane lane, int64_t i, int64_t value)
     }
 }
 
+/* In rising values, the position of the first that is above `value`, or `count`. The search has no
+ * branch on the data. */
+RF_INLINE int64_t rf_first_above(const void *values, rf_lane lane, int64_t count, int64_t value) {
+    int64_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first += rf_lane_load(values, lane, first + count / 2 - 1) <= value ? count / 2 : 0;
+    return first + (count == 1 && rf_lane_load(values, lane, first) <= value);
+}
+
 RF_INLINE int64_t rf_min64(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

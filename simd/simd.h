@@ -32,7 +32,7 @@ typedef struct rf_simd_compare {
 typedef struct rf_simd_math {
     /* Between integer lanes (cutting what does not fit), and between F32 and F64. */
     void (*convert)(const void *values, rf_lane from, rf_lane to, int64_t count, void *out);
-    /* I32 and I64 wrap and cannot divide; F64 does all four. A side whose step is 0 is one value.
+    /* I8 to I64 wrap and cannot divide; F64 does all four. A side whose step is 0 is one value.
      */
     void (*arithmetic)(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,
                        rf_lane lane, int64_t count, void *out);
@@ -44,10 +44,10 @@ typedef struct rf_simd_math {
 /* Many values to one, over the positions [first, end) that `mask` selects. */
 typedef struct rf_simd_reduce {
     int64_t (*count_bits)(const uint64_t *mask, int64_t first, int64_t end);
-    /* For I8 to I64; exact. `small` promises that every partial sum fits 64 bits. */
+    /* For I8 to I64; exact, for fewer than 2^31 positions. */
     rf_i128 (*sum)(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
-                   int64_t end, bool small);
-    /* Within 2^-44 x the sum of the magnitudes, for up to 2^20 positions. */
+                   int64_t end);
+    /* Within 2^-44 x the sum of the magnitudes, unless a partial sum overflows. */
     double (*sum_f64)(const double *values, const uint64_t *mask, int64_t first, int64_t end);
     /* Lowers *min and raises *max to the values seen, for I8 to I64. */
     void (*min_max)(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,

@@ -66,6 +66,9 @@ rf_value rf_column_get(const rf_column *column, int64_t row);
 /* The value of each entry, with any codes resolved. */
 RF_MUST_CHECK rf_status rf_column_entry_values(rf_context *cx, rf_arena *arena,
                                                const rf_column *column, rf_vector *out);
+/* The same column without codes. */
+RF_MUST_CHECK rf_status rf_column_resolve(rf_context *cx, rf_arena *arena, const rf_column *column,
+                                          rf_column *out);
 /* Gives rows: spreads the runs and keeps a dictionary. Counted as RF_COUNTER_ROWS_EXPANDED. */
 RF_MUST_CHECK rf_status rf_column_expand(rf_context *cx, rf_arena *arena, const rf_column *column,
                                          rf_column *out);
@@ -79,6 +82,19 @@ RF_MUST_CHECK rf_status rf_column_slice(rf_context *cx, rf_arena *arena, const r
  * and its codes are compared, so resolve it first if it may hold duplicates. */
 RF_MUST_CHECK rf_status rf_column_merge_runs(rf_context *cx, rf_arena *arena,
                                              const rf_column *column, rf_column *out);
+
+/* The union of two columns' run ends and, for each merged run, the run of either that holds it.
+ *
+ *     a        3     6   8         ends    2 3 6 8
+ *     b      2       6   8         a_runs  0 0 1 2      b_runs  0 1 1 2 */
+typedef struct rf_merged_runs {
+    int64_t *ends;
+    rf_vector a_runs, b_runs; /* I32 */
+} rf_merged_runs;
+
+RF_MUST_CHECK rf_status rf_merge_ends(rf_context *cx, rf_arena *arena, const int64_t *a,
+                                      int64_t a_count, const int64_t *b, int64_t b_count,
+                                      rf_merged_runs *out);
 
 /* Brings columns of one row count to the same entries, in place, keeping their dictionaries. If
  * all have runs, each gets the union of the ends; if one has rows, all get rows. */

@@ -16,6 +16,10 @@ typedef struct rf_string {
     int64_t size;
 } rf_string;
 
+RF_INLINE bool rf_string_equal(rf_string a, rf_string b) {
+    return a.size == b.size && __builtin_memcmp(a.bytes, b.bytes, (size_t)a.size) == 0;
+}
+
 /* A struct or list value: row `row` of a stored array. Under a null it must not be followed. */
 typedef struct rf_box {
     const struct rf_array *array;
@@ -67,6 +71,14 @@ int rf_string_compare(rf_string a, rf_string b);
 
 /* Moving values. */
 
+/* Moves the `count` values at `values` to `out`, by a rule of its own. Width 0 is for bits. */
+typedef void (*rf_mover)(const rf_simd *simd, const void *how, const void *values, int width,
+                         int64_t count, void *out);
+/* Makes a vector of `count` entries by running a mover on the values, and again on the validity. */
+RF_MUST_CHECK rf_status rf_vector_move(rf_context *cx, rf_arena *arena, const rf_vector *vector,
+                                       int64_t count, rf_mover mover, const void *how,
+                                       rf_vector *out);
+
 RF_MUST_CHECK rf_status rf_vector_slice(rf_context *cx, rf_arena *arena, const rf_vector *vector,
                                         int64_t first, int64_t count, rf_vector *out);
 /* `indices` are I8 to I64 and in range, under their nulls too (or `vector` is empty and all are
@@ -97,6 +109,10 @@ RF_MUST_CHECK rf_status rf_vector_to_computable(rf_context *cx, rf_arena *arena,
 rf_bounds rf_vector_bounds(const rf_vector *vector);
 /* For a vector in I8 to I64: tight bounds, from one pass over all entries, null or not. */
 rf_bounds rf_vector_measure(const rf_context *cx, const rf_vector *vector);
+
+/* The same values, those of both in one computable lane. */
+RF_MUST_CHECK rf_status rf_vectors_to_common_lane(rf_context *cx, rf_arena *arena, rf_vector *a,
+                                                  rf_vector *b);
 
 /* a AND b over `count` bits; either may be NULL, for all ones, and so may the result. */
 RF_MUST_CHECK rf_status rf_bits_and(rf_context *cx, rf_arena *arena, const uint64_t *a,

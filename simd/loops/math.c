@@ -1,0 +1,117 @@
+/* Loops from values to values. They are plain C, which the compiler vectorizes once the lanes and
+ * the operation are constants. */
+#include "simd/loops/primitives.h"
+
+RF_INLINE void convert_between(rf_lane to, rf_lane from, const void *restrict values, int64_t count,
+                               void *restrict out) {
+    for (int64_t i = 0; i < count; i++)
+        rf_lane_store(out, to, i, rf_lane_load(values, from, i));
+}
+
+RF_INLINE void convert_from(rf_lane from, rf_lane to, const void *restrict values, int64_t count,
+                            void *restrict out) {
+    if (to != RF_LANE_I128) {
+        WITH_LANE(to, convert_between, from, values, count, out);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t value = rf_lane_load(values, from, i);
+        ((int64_t *)out)[2 * i] = value;
+        ((int64_t *)out)[2 * i + 1] = from == RF_LANE_U64 || value >= 0 ? 0 : -1;
+    }
+}
+
+static void convert(const void *restrict values, rf_lane from, rf_lane to, int64_t count,
+                    void *restrict out) {
+    if (rf_lane_width(from) == rf_lane_width(to)) {
+        memcpy(out, values, (size_t)(count * rf_lane_width(to)));
+        return;
+    }
+    if (to >= RF_LANE_U8 && to <= RF_LANE_U64)
+        to -= RF_LANE_U8; /* storing does not depend on the sign */
+    switch (from) {
+    case RF_LANE_F32:
+        for (int64_t i = 0; i < count; i++)
+            ((double *)out)[i] = ((const float *)values)[i];
+        break;
+    case RF_LANE_F64:
+        for (int64_t i = 0; i < count; i++)
+            ((float *)out)[i] = (float)((const double *)values)[i];
+        break;
+    case RF_LANE_I128: WITH_LANE(to, convert_between, RF_LANE_I128, values, count, out); break;
+    case RF_LANE_U8: convert_from(RF_LANE_U8, to, values, count, out); break;
+    case RF_LANE_U16: convert_from(RF_LANE_U16, to, values, count, out); break;
+    case RF_LANE_U32: convert_from(RF_LANE_U32, to, values, count, out); break;
+    case RF_LANE_U64: convert_from(RF_LANE_U64, to, values, count, out); break;
+    default: WITH_LANE(from, convert_from, to, values, count, out); break;
+    }
+}
+
+RF_INLINE void compute_one(rf_lane lane, rf_arithmetic op, const void *a, int64_t a_at,
+                           const void *b, int64_t b_at, void *out, int64_t i) {
+    if (lane == RF_LANE_F64) {
+        const double x = ((const double *)a)[a_at], y = ((const double *)b)[b_at];
+        ((double *)out)[i] = op == RF_ADD        ? x + y
+                             : op == RF_SUBTRACT ? x - y
+                             : op == RF_MULTIPLY ? x * y
+                                                 : x / y;
+        return;
+    }
+    const uint64_t x = (uint64_t)rf_lane_load(a, lane, a_at);
+    const uint64_t y = (uint64_t)rf_lane_load(b, lane, b_at);
+    rf_lane_store(out, lane, i,
+                  (int64_t)(op == RF_ADD        ? x + y
+                            : op == RF_SUBTRACT ? x - y
+                                                : x * y));
+}
+
+RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, const void *restrict a, int a_step,
+                           const void *restrict b, int b_step, int64_t count, void *restrict out) {
+    if (a_step && b_step)
+        for (int64_t i = 0; i < count; i++)
+            compute_one(lane, op, a, i, b, i, out, i);
+    else if (a_step)
+        for (int64_t i = 0; i < count; i++)
+            compute_one(lane, op, a, i, b, 0, out, i);
+    else
+        for (int64_t i = 0; i < count; i++)
+            compute_one(lane, op, a, 0, b, i * b_step, out, i);
+}
+
+RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, const void *a, int a_step,
+                             const void *b, int b_step, int64_t count, void *out) {
+    if (op == RF_ADD)
+        compute_all(lane, RF_ADD, a, a_step, b, b_step, count, out);
+    else if (op == RF_SUBTRACT)
+        compute_all(lane, RF_SUBTRACT, a, a_step, b, b_step, count, out);
+    else if (op == RF_MULTIPLY)
+        compute_all(lane, RF_MULTIPLY, a, a_step, b, b_step, count, out);
+    else if (lane == RF_LANE_F64)
+        compute_all(lane, RF_DIVIDE, a, a_step, b, b_step, count, out);
+}
+
+static void arithmetic(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,
+                       rf_lane lane, int64_t count, void *out) {
+    if (lane == RF_LANE_F64)
+        arithmetic_in(RF_LANE_F64, op, a, a_step, b, b_step, count, out);
+    else
+        WITH_LANE(lane, arithmetic_in, op, a, a_step, b, b_step, count, out);
+}
+
+RF_INLINE void add_digit_in(rf_lane lane, const void *restrict values, int64_t count, int64_t base,
+                            int32_t extent, bool first, int32_t *restrict slots) {
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t digit = (uint32_t)rf_lane_load(values, lane, i) - (uint32_t)base;
+        slots[i] = (int32_t)(first ? digit : (uint32_t)slots[i] * (uint32_t)extent + digit);
+    }
+}
+
+static void add_digit(const void *values, rf_lane lane, int64_t count, int64_t base, int32_t extent,
+                      bool first, int32_t *slots) {
+    if (first)
+        WITH_LANE(lane, add_digit_in, values, count, base, extent, true, slots);
+    else
+        WITH_LANE(lane, add_digit_in, values, count, base, extent, false, slots);
+}
+
+TABLE(math) = {convert, arithmetic, add_digit};
