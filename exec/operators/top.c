@@ -1,0 +1,232 @@
+/* Top-k: the first k rows of an order, without keeping the rest.
+ *
+ * Each thread collects candidates. When it has twice as many as it needs, it sorts them and keeps
+ * the best; the last of those is its threshold. A later row counts only if it precedes that one,
+ * which is an ordinary filter: once per run, and for most rows a single comparison.
+ *
+ * A candidate carries its morsel in a last column, which settles ties between threads. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "exec/expr/evaluate.h"
+#include "exec/operators/sorted.h"
+
+enum {
+    FILTER_KEYS = 4,      /* the filter leaves ties in so many keys to the sort */
+    FEWEST_TO_TRIM = 128, /* candidates; fewer do not pay for a sort */
+};
+
+typedef struct contest {
+    rf_arena *arena, *spare; /* a trim copies from one to the other */
+    rf_collection candidates;
+    int64_t trimmed_count;
+    int64_t row_count; /* of the candidates; it stops at INT64_MAX */
+    rf_evaluator *filter;
+} contest;
+
+typedef struct topping {
+    const rf_sort_node *node;
+    rf_field *fields; /* the input's, and the morsel */
+    int column_count;
+    contest *contests;
+} topping;
+
+/* Builds the filter. A failure is passed along, and NULL stands for false. */
+typedef struct writer {
+    rf_context *cx;
+    rf_arena *arena;
+    rf_status status;
+} writer;
+
+static const rf_expr *make(writer *w, rf_expr model) {
+    const rf_expr *made = NULL;
+    if (w->status == RF_OK)
+        w->status = rf_expr_make(w->cx, w->arena, &model, &made);
+    return made;
+}
+
+static const rf_expr *call(writer *w, const rf_function *function, const rf_expr *a,
+                           const rf_expr *b) {
+    const rf_expr *args[] = {a, b};
+    return make(w, (rf_expr){RF_EXPR_CALL, &rf_type_bool, b ? 2 : 1, args, .function = function});
+}
+
+static const rf_expr *connect(writer *w, rf_expr_kind kind, const rf_expr *a, const rf_expr *b) {
+    const rf_expr *args[] = {a, b};
+    if (!a || !b)
+        return kind == RF_EXPR_AND ? NULL : a ? a : b;
+    return make(w, (rf_expr){.kind = kind, .type = &rf_type_bool, .arg_count = 2, .args = args});
+}
+
+static const rf_expr *constant(writer *w, const rf_type *type, rf_value value) {
+    return make(w, (rf_expr){RF_EXPR_CONSTANT, type, .constant = value});
+}
+
+/* Whether the key comes before `bound`, or also equals it. */
+static const rf_expr *precedes(writer *w, const rf_sort_key *key, const rf_type *type,
+                               rf_value bound, bool or_equal) {
+    const rf_expr *column = make(w, (rf_expr){RF_EXPR_COLUMN, type, .column = key->column});
+    const rf_expr *is_null = call(w, &rf_function_is_null, column, NULL);
+    if (bound.is_null && key->nulls_first)
+        return or_equal ? is_null : NULL;
+    if (bound.is_null)
+        return or_equal ? constant(w, &rf_type_bool, (rf_value){.integer = 1})
+                        : call(w, &rf_function_is_not_null, column, NULL);
+    const rf_comparison comparison =
+        key->descending ? (or_equal ? RF_GE : RF_GT) : (or_equal ? RF_LE : RF_LT);
+    return connect(w, RF_EXPR_OR, key->nulls_first ? is_null : NULL,
+                   call(w, &rf_function_compare[comparison], column, constant(w, type, bound)));
+}
+
+/* a <= A and (a < A or b <= B and (b < B or c < C)). A tie loses, since the threshold came first.
+ */
+static rf_status make_filter(rf_context *cx, const topping *job, const rf_entries *best,
+                             contest *own) {
+    const rf_sort_spec *spec = &job->node->spec;
+    const int last = (int)rf_min64(spec->key_count, FILTER_KEYS) - 1;
+    writer w = {cx, own->arena, RF_OK};
+    const rf_expr *filter = NULL;
+    for (int k = last; k >= 0; k--) {
+        const rf_sort_key *key = &spec->keys[k];
+        const rf_type *type = job->fields[key->column].type;
+        const rf_value bound = rf_column_get(&best->columns[key->column], best->count - 1);
+        const rf_expr *before = precedes(&w, key, type, bound, false);
+        const rf_expr *not_after = precedes(&w, key, type, bound, true);
+        if (k == last)
+            filter = k == spec->key_count - 1 ? before : not_after;
+        else
+            filter = connect(&w, RF_EXPR_AND, not_after, connect(&w, RF_EXPR_OR, before, filter));
+    }
+    if (!filter)
+        filter = constant(&w, &rf_type_bool, (rf_value){.integer = 0});
+    RF_TRY(w.status);
+    const rf_expr **kept;
+    RF_NEED(kept = rf_arena_objects(cx, own->arena, 1, sizeof(const rf_expr *)));
+    *kept = filter;
+    return rf_evaluator_create(cx, own->arena, kept, 1, &own->filter);
+}
+
+/* Those of `entries` that hold their first k rows, in order. */
+static rf_status best_of(rf_context *cx, rf_arena *scratch, const rf_sort_node *node,
+                         const rf_entries *entries, rf_entries *out) {
+    rf_vector order;
+    RF_TRY(rf_sort_entries(cx, scratch, entries, node->spec.keys, node->spec.key_count,
+                           node->row_count, 1, &order));
+    return rf_entries_take(cx, scratch, entries, &order, out);
+}
+
+static rf_status trim(rf_context *cx, rf_arena *scratch, const topping *job, contest *own) {
+    rf_entries best;
+    RF_TRY(best_of(cx, scratch, job->node, &own->candidates.entries, &best));
+    rf_arena *old = own->arena;
+    own->arena = own->spare;
+    own->spare = old;
+    RF_TRY(rf_collection_create(cx, own->arena, job->fields, job->column_count, &own->candidates));
+    RF_TRY(rf_collection_append(cx, scratch, &own->candidates, &best));
+    rf_arena_reset(old);
+    own->trimmed_count = best.count;
+    return make_filter(cx, job, &own->candidates.entries, own);
+}
+
+static rf_status add_morsel(rf_context *cx, rf_arena *scratch, int64_t morsel,
+                            rf_entries *entries) {
+    rf_column *columns;
+    RF_ALLOC(cx, scratch, columns, entries->column_count + 1);
+    memcpy(columns, entries->columns, (size_t)entries->column_count * sizeof *columns);
+    rf_vector morsels;
+    RF_TRY(rf_vector_repeat(cx, scratch, &rf_type_int64, (rf_value){.integer = morsel},
+                            entries->count, &morsels));
+    columns[entries->column_count++] = rf_column_flat(morsels);
+    entries->columns = columns;
+    return RF_OK;
+}
+
+static rf_status offer(void *state, rf_worker *worker, rf_arena *scratch, const rf_batch *batch) {
+    const topping *job = state;
+    rf_context *cx = worker->cx;
+    contest *own = &job->contests[worker->index];
+    if (!own->arena) {
+        RF_TRY(rf_arena_child(cx, worker->arena, &own->arena));
+        RF_TRY(rf_arena_child(cx, worker->arena, &own->spare));
+        RF_TRY(
+            rf_collection_create(cx, own->arena, job->fields, job->column_count, &own->candidates));
+    }
+    rf_batch hopeful = *batch;
+    if (own->filter)
+        RF_TRY(rf_evaluate_filter(cx, scratch, own->filter, &hopeful));
+    if (hopeful.selection.selected_count == 0)
+        return RF_OK;
+    rf_entries added;
+    RF_TRY(rf_entries_of_batch(cx, scratch, &hopeful, &added));
+    if (added.count > FEWEST_TO_TRIM && added.count / 2 > job->node->row_count)
+        RF_TRY(best_of(cx, scratch, job->node, &added, &added)); /* spares copying the others */
+    RF_TRY(add_morsel(cx, scratch, batch->morsel, &added));
+    RF_TRY(rf_collection_append(cx, scratch, &own->candidates, &added));
+    own->row_count += rf_min64(hopeful.selection.selected_count, INT64_MAX - own->row_count);
+    const int64_t count = own->candidates.entries.count;
+    if (count > RF_MAX_SORT_ENTRIES / (int64_t)worker->run->options.threads)
+        return RF_FAIL(cx, RF_ERROR_LIMIT, "a sort can hold at most %d rows", RF_MAX_SORT_ENTRIES);
+    const bool is_due = own->row_count / 2 >= job->node->row_count &&
+                        (!own->filter || count >= 2 * own->trimmed_count);
+    return is_due ? trim(cx, scratch, job, own) : RF_OK;
+}
+
+/* Sorts the candidates of all threads, by the keys and then by morsel. */
+static rf_status judge(rf_sort_operator *self, const topping *job, int contest_count) {
+    rf_operator *op = &self->base;
+    rf_context *cx = op->worker->cx;
+    const rf_sort_spec *spec = &job->node->spec;
+    rf_collection all = job->contests[0].candidates;
+    if (!all.arena)
+        RF_TRY(rf_collection_create(cx, op->arena, job->fields, job->column_count, &all));
+    for (int i = 1; i < contest_count; i++)
+        if (job->contests[i].arena)
+            RF_TRY(
+                rf_collection_append(cx, op->scratch, &all, &job->contests[i].candidates.entries));
+    self->entries = all.entries;
+    rf_sort_key *keys;
+    RF_NEW(cx, op->scratch, keys, spec->key_count + 1);
+    memcpy(keys, spec->keys, (size_t)spec->key_count * sizeof *keys);
+    keys[spec->key_count].column = job->column_count - 1;
+    return rf_sort_entries(cx, op->arena, &self->entries, keys,
+                           spec->key_count + (contest_count > 1), job->node->row_count,
+                           op->worker->run->options.threads, &self->order);
+}
+
+static rf_status top_next(rf_operator *op, rf_batch *out) {
+    rf_sort_operator *self = (rf_sort_operator *)op;
+    rf_context *cx = op->worker->cx;
+    const rf_node *input = op->node->inputs[0];
+    topping job = {(const rf_sort_node *)op->node, .column_count = input->column_count + 1};
+    if (!self->is_sorted && job.node->row_count > 0) {
+        const int contest_count = rf_drain_worker_count(op->worker->run, input);
+        RF_NEW(cx, op->arena, job.contests, contest_count);
+        RF_NEW(cx, op->arena, job.fields, job.column_count);
+        memcpy(job.fields, input->fields, (size_t)input->column_count * sizeof *job.fields);
+        job.fields[input->column_count].type = &rf_type_int64;
+        RF_TRY(rf_drain(op->worker, input, contest_count, offer, &job));
+        RF_TRY(judge(self, &job, contest_count));
+        self->is_sorted = true;
+    }
+    return rf_sort_give(self, out);
+}
+
+static void top_describe(const rf_node *node, rf_text *out) {
+    const rf_sort_node *self = (const rf_sort_node *)node;
+    rf_text_printf(out, "%" PRId64 " by ", self->row_count);
+    rf_sort_keys_describe(self->spec.keys, self->spec.key_count, node->inputs[0]->fields, out);
+}
+
+static const rf_node_kind top_kind = {
+    .name = "TopK",
+    .operator_size = sizeof(rf_sort_operator),
+    .next = top_next,
+    .describe = top_describe,
+};
+
+rf_status rf_node_top(rf_context *cx, rf_arena *arena, const rf_node *input,
+                      const rf_sort_spec *spec, int64_t row_count, const rf_node **out) {
+    if (row_count < 0)
+        return RF_FAIL(cx, RF_ERROR_INVALID, "top-k cannot give %" PRId64 " rows", row_count);
+    return rf_sort_node_create(cx, arena, &top_kind, input, spec, row_count, out);
+}

@@ -1,0 +1,212 @@
+/* A radix sort from the most significant bit down, over the items of digits.h.
+ *
+ * The work is a stack of ranges that are in their final place as a whole, but not yet inside. A
+ * large range is split into buckets by the highest bits in which its digits differ. Small buckets
+ * are finished by insertion. Items whose digits tie form a range again, and load the next digit.
+ * So an entry costs time only for the bits that tell it from the others. */
+#include "kernels/sort/sort.h"
+
+#include <string.h>
+
+#include "kernels/base/parallel.h"
+#include "kernels/sort/digits.h"
+
+enum {
+    INSERTION_ITEMS = 24,      /* a range of at most so many is not split */
+    CACHED_ITEMS = 1 << 16,    /* a range that the L2 cache holds, with its copy */
+    CACHED_BUCKET_WIDTH = 14,  /* bits that split such a range */
+    DISTANT_BUCKET_WIDTH = 11, /* and a larger one, whose every bucket costs a cache line */
+};
+
+typedef struct range {
+    int64_t first, count;
+    rf_digit_place next; /* the digit after the one that its items hold */
+    bool is_tied;        /* in the digit that they hold */
+} range;
+
+typedef struct sorting {
+    rf_digits digits;
+    uint64_t *items;
+    int64_t wanted;
+    /* What threads share out: */
+    const range *ranges;
+    int64_t range_count;
+    _Atomic int64_t taken;
+} sorting;
+
+/* One thread's part. */
+typedef struct sorter {
+    rf_context *cx;
+    const sorting *job;
+    rf_arena *arena;
+    rf_buffer stack, copy, ends;
+} sorter;
+
+static rf_status push(sorter *self, range pending) {
+    if (pending.first >= self->job->wanted)
+        return RF_OK;
+    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->stack, sizeof pending));
+    memcpy((char *)self->stack.data + self->stack.size, &pending, sizeof pending);
+    self->stack.size += (int64_t)sizeof pending;
+    return RF_OK;
+}
+
+/* For items that are in order by their digits: leaves each tie to the next digit. */
+static rf_status push_ties(sorter *self, int64_t first, int64_t end, rf_digit_place next) {
+    if (next.part == self->job->digits.part_count)
+        return RF_OK;
+    const uint64_t *items = self->job->items;
+    const uint64_t positions = rf_low_bits(self->job->digits.position_width);
+    for (int64_t i = first + 1; i <= end; i++) {
+        if (i < end && (items[i] ^ items[first]) <= positions)
+            continue;
+        if (i - first > 1)
+            RF_TRY(push(self, (range){first, i - first, next, true}));
+        first = i;
+    }
+    return RF_OK;
+}
+
+/* For items that are all near their places. The greatest so far is kept in a register and sinks
+ * past the next without a branch, which is most of the moves. */
+static rf_status finish(sorter *self, int64_t first, int64_t end, rf_digit_place next) {
+    if (end - first < 2 || first >= self->job->wanted)
+        return RF_OK;
+    uint64_t *items = self->job->items;
+    uint64_t greatest = items[first];
+    for (int64_t i = first + 1; i < end; i++) {
+        const uint64_t item = items[i] < greatest ? items[i] : greatest;
+        greatest = items[i] < greatest ? greatest : items[i];
+        int64_t at = i - 1;
+        for (; at > first && items[at - 1] > item; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+    items[end - 1] = greatest;
+    return push_ties(self, first, end, next);
+}
+
+/* Moves each item to the bucket (item - low) >> shift, stably. Gives where the buckets end. */
+static rf_status distribute(sorter *self, uint64_t *items, int64_t count, uint64_t low, int shift,
+                            int64_t bucket_count, const uint32_t **out) {
+    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->copy, count * 8));
+    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->ends, bucket_count * 4));
+    uint64_t *copy = self->copy.data;
+    uint32_t *ends = memset(self->ends.data, 0, (size_t)bucket_count * 4);
+    for (int64_t i = 0; i < count; i++) {
+        copy[i] = items[i];
+        ends[(items[i] - low) >> shift]++;
+    }
+    uint32_t first = 0;
+    for (int64_t bucket = 0; bucket < bucket_count; bucket++) {
+        const uint32_t size = ends[bucket];
+        ends[bucket] = first;
+        first += size;
+    }
+    for (int64_t i = 0; i < count; i++)
+        items[ends[(copy[i] - low) >> shift]++] = copy[i];
+    *out = ends;
+    return RF_OK;
+}
+
+static rf_status split(sorter *self, range whole, uint64_t low, uint64_t high) {
+    const int position_width = self->job->digits.position_width;
+    const int width =
+        whole.count > CACHED_ITEMS
+            ? DISTANT_BUCKET_WIDTH
+            : (int)rf_min64(64 - __builtin_clzll((uint64_t)whole.count), CACHED_BUCKET_WIDTH);
+    low &= ~rf_low_bits(position_width);
+    const int shift = (int)rf_max64(64 - __builtin_clzll(high - low) - width, position_width);
+    const int64_t bucket_count = (int64_t)((high - low) >> shift) + 1;
+    const uint32_t *ends;
+    RF_TRY(distribute(self, self->job->items + whole.first, whole.count, low, shift, bucket_count,
+                      &ends));
+    int64_t unfinished = whole.first, first = whole.first;
+    for (int64_t bucket = 0; bucket < bucket_count && first < self->job->wanted; bucket++) {
+        const int64_t end = whole.first + ends[bucket];
+        if (end - first > INSERTION_ITEMS) {
+            RF_TRY(finish(self, unfinished, first, whole.next));
+            RF_TRY(push(self, (range){first, end - first, whole.next, shift == position_width}));
+            unfinished = end;
+        }
+        first = end;
+    }
+    return finish(self, unfinished, first, whole.next);
+}
+
+/* Works on the newest range, which may leave smaller ones. */
+static rf_status step(sorter *self) {
+    self->stack.size -= (int64_t)sizeof(range);
+    range top = ((range *)self->stack.data)[self->stack.size / (int64_t)sizeof top];
+    uint64_t *items = self->job->items + top.first;
+    if (top.is_tied && top.next.part == self->job->digits.part_count)
+        return RF_OK;
+    if (top.is_tied)
+        rf_digits_load(&self->job->digits, &top.next, items, top.count);
+    if (top.count <= INSERTION_ITEMS)
+        return finish(self, top.first, top.first + top.count, top.next);
+    RF_TRY(rf_check_cancelled(self->cx));
+    int64_t rising = 1;
+    while (rising < top.count && items[rising - 1] < items[rising])
+        rising++;
+    if (rising == top.count)
+        return push_ties(self, top.first, top.first + top.count, top.next);
+    uint64_t low = items[0], high = items[rising - 1];
+    for (int64_t i = rising; i < top.count; i++) {
+        low = items[i] < low ? items[i] : low;
+        high = items[i] > high ? items[i] : high;
+    }
+    return split(self, top, low, high);
+}
+
+static rf_status sort_shared_ranges(rf_context *cx, void *state, int index) {
+    (void)index;
+    sorting *job = state;
+    rf_arena arena = rf_arena_make(cx->memory);
+    sorter self = {.cx = cx, .job = job, .arena = &arena};
+    rf_status status = RF_OK;
+    for (int64_t i = job->taken++; i < job->range_count && status == RF_OK; i = job->taken++) {
+        status = push(&self, job->ranges[i]);
+        while (self.stack.size > 0 && status == RF_OK)
+            status = step(&self);
+    }
+    rf_arena_destroy(&arena);
+    return status;
+}
+
+/* One thread splits until there are several ranges; threads then take one at a time. */
+static rf_status sort_items(rf_context *cx, rf_arena *arena, sorting *job, int64_t count,
+                            int threads) {
+    sorter self = {.cx = cx, .job = job, .arena = arena};
+    RF_TRY(push(&self, (range){.count = count, .is_tied = true}));
+    threads = (int)rf_min64(threads, rf_min64(count, job->wanted) / CACHED_ITEMS);
+    while (self.stack.size > 0 && (threads <= 1 || self.stack.size == sizeof(range)))
+        RF_TRY(step(&self));
+    rf_buffer_discard(arena, &self.copy);
+    job->ranges = self.stack.data;
+    job->range_count = self.stack.size / (int64_t)sizeof(range);
+    return rf_parallel(cx, (int)rf_min64(threads, job->range_count), sort_shared_ranges, job);
+}
+
+rf_status rf_sort_order(rf_context *cx, rf_arena *arena, const rf_sort_column *keys, int key_count,
+                        int64_t wanted, int threads, rf_vector *out) {
+    const int64_t count = rf_column_entry_count(&keys[0].column);
+    sorting job = {.wanted = rf_min64(wanted, count)};
+    rf_arena *work;
+    RF_TRY(rf_arena_child(cx, arena, &work));
+    RF_ALLOC(cx, work, job.items, count);
+    for (int64_t i = 0; i < count; i++)
+        job.items[i] = (uint64_t)i;
+    job.digits.position_width = 1;
+    if (count > 1) {
+        RF_TRY(rf_digits_plan(cx, work, keys, key_count, &job.digits));
+        RF_TRY(sort_items(cx, work, &job, count, threads));
+    }
+    int32_t *order;
+    RF_NEED(order = rf_vector_make(cx, arena, &rf_type_int32, RF_LANE_I32, job.wanted, out));
+    const uint64_t positions = rf_low_bits(job.digits.position_width);
+    for (int64_t i = 0; i < job.wanted; i++)
+        order[i] = (int32_t)(job.items[i] & positions);
+    rf_arena_destroy(work);
+    return RF_OK;
+}
