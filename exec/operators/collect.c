@@ -184,7 +184,8 @@ static rf_status keep_batch(void *state, rf_worker *worker, rf_arena *scratch,
                                     &own->collection));
     rf_entries added;
     RF_TRY(rf_entries_of_batch(cx, scratch, batch, &added));
-    if (added.count > job->most || (job->count += added.count) > job->most)
+    if (added.count > job->most ||
+        atomic_fetch_add(&job->count, added.count) > job->most - added.count)
         return RF_FAIL(cx, RF_ERROR_LIMIT, "%s can hold at most %" PRId64 " rows", job->purpose,
                        job->most);
     const piece next = {batch->morsel, own->collection.entries.count, 0, own};

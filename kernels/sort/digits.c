@@ -6,7 +6,7 @@
 #include "kernels/sort/ranks.h"
 
 /* A digit of a string ends in the number of its bytes that exist, so that "a" precedes "a\0". */
-enum { SIZE_WIDTH = 3 };
+enum { SIZE_BITS = 3 };
 
 typedef struct planning {
     rf_context *cx;
@@ -167,7 +167,7 @@ RF_INLINE uint64_t string_digit(rf_string string, int64_t byte, int wanted) {
         for (int64_t i = 0; i < size; i++)
             word |= (uint64_t)(uint8_t)string.bytes[byte + i] << (56 - 8 * i);
     }
-    return word >> (64 - 8 * wanted) << SIZE_WIDTH | (uint64_t)size;
+    return word >> (64 - 8 * wanted) << SIZE_BITS | (uint64_t)size;
 }
 
 /* Loads the first digit in which the strings differ, if there is one. The items agree in being
@@ -176,14 +176,14 @@ static bool load_strings(const rf_digits *digits, rf_digit_place *place, uint64_
                          int64_t count) {
     const rf_digit_part *part = &digits->parts[place->part];
     const rf_string *strings = part->vector.data;
-    const int lowest = digits->position_width, wanted = (64 - lowest - SIZE_WIDTH) / 8;
+    const int lowest = digits->position_width, wanted = (64 - lowest - SIZE_BITS) / 8;
     const uint64_t positions = rf_low_bits(lowest);
     if (!rf_vector_is_valid(&part->vector, (int64_t)(items[0] & positions)))
         return false;
     const int64_t byte = first_difference(strings, place->byte, positions, items, count);
     if (byte < 0)
         return false;
-    const uint64_t flip = part->is_inverted ? rf_low_bits(8 * wanted + SIZE_WIDTH) : 0;
+    const uint64_t flip = part->is_inverted ? rf_low_bits(8 * wanted + SIZE_BITS) : 0;
     for (int64_t i = 0; i < count; i++) {
         const uint64_t at = items[i] & positions;
         items[i] = (string_digit(strings[at], byte, wanted) ^ flip) << lowest | at;
