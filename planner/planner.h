@@ -11,6 +11,7 @@
 
 #include "exec/expr/expr.h"
 #include "exec/operator.h"
+#include "exec/table/table.h"
 #include "runfold/plan.h"
 
 enum {
@@ -52,7 +53,7 @@ typedef struct rf_parameter_value {
 typedef enum rf_phase {
     RF_PHASE_WHOLE,
     RF_PHASE_PARTIAL, /* `split_table` holds one part; the result is the states of its groups */
-    /* `states_table` holds the partial results, one after the other; the result is the query's.
+    /* `states` holds the partial results, one after the other; the result is the query's.
      * The query's own tables are needed for their schemas only, and may be empty. */
     RF_PHASE_MERGE
 } rf_phase;
@@ -64,7 +65,8 @@ typedef struct rf_planning {
     rf_consumer consumer;
     bool force_flat; /* decode each column of runs right above its scan */
     rf_phase phase;
-    const char *split_table, *states_table;
+    const char *split_table;
+    const rf_table *states;
 } rf_planning;
 
 /* The nodes live in `arena`, which holds their tables. They point into the statement and at the
