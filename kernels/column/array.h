@@ -46,6 +46,9 @@ typedef struct rf_array {
 /* RF_FLAT, RF_DICTIONARY, RF_RUNS or RF_DICTIONARY_RUNS. */
 unsigned rf_array_encoding(const rf_array *array);
 
+/* "flat", "dict", "ree", "ree-dict" or, for a set of several, "mixed". */
+const char *rf_encodings_name(unsigned encodings);
+
 /* Its runs or rows. */
 int64_t rf_array_entry_count(const rf_array *array);
 /* The size of the buffers that it reads. */
@@ -57,6 +60,9 @@ static inline int64_t rf_array_find_run(const rf_array *array, int64_t row) {
     return rf_find_run(array->data, array->lane, array->run_count, array->offset + row);
 }
 
+/* The flat array under any runs and codes that holds *row, which becomes its row; NULL for a null.
+ */
+const rf_array *rf_array_resolve(const rf_array *array, int64_t *row);
 /* One value. A box points at the struct or list array under any runs and codes. */
 rf_value rf_array_get(const rf_array *array, int64_t row);
 /* The rows of children[0] that make up list `row`: [*first, *first + *count). */

@@ -22,7 +22,8 @@ typedef struct rf_storage {
      * then stored in the narrowest signed lane, with these bounds; `min` lies under the nulls. Such
      * an array cannot be exported. */
     rf_bounds narrow;
-    int64_t entry_count; /* a guess that saves growing; 0 if there is none */
+    /* Guesses that save growing; 0 if there is none. From the rows, the runs are estimated. */
+    int64_t entry_count, row_count;
 } rf_storage;
 
 /* The encoding and the lanes of `array`'s ends and codes. */

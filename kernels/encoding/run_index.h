@@ -18,7 +18,7 @@ typedef struct rf_run_index {
     int64_t bytes;
 } rf_run_index;
 
-/* An index of at most `max_bytes`; 0 asks for the fastest, at most 16 bytes a run. A budget too
+/* An index of at most `max_bytes`; 0 asks for the fastest, about 8 bytes a run. A budget too
  * small to be of use gives no index. The cost follows the runs. */
 RF_MUST_CHECK rf_status rf_run_index_build(rf_context *cx, rf_arena *arena, const rf_array *array,
                                            int64_t max_bytes, rf_run_index *out);
@@ -28,6 +28,7 @@ bool rf_run_index_pays(const rf_array *array, int64_t read_count);
 /* The run of `row`, which is `run` or a later one. */
 int64_t rf_run_advance(const rf_array *array, int64_t run, int64_t row);
 
+bool rf_rows_never_fall(const int64_t *rows, int64_t count);
 /* The run of each row: by the cursor if they never fall, else by `index` if there is one (it may be
  * NULL), else by search. Tallied as RF_COUNTER_CURSOR_READS, _INDEX_READS or _SEARCH_READS. */
 void rf_runs_locate(rf_context *cx, const rf_array *array, const rf_run_index *index,
