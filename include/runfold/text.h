@@ -17,20 +17,25 @@ typedef enum rf_choice { RF_DETECT, RF_YES, RF_NO } rf_choice;
 
 typedef struct rf_text_options {
     char separator;   /* --separator; 0: a comma, semicolon, tab or bar */
-    rf_choice header; /* --header: whether the first row holds names; else column0, column1... */
-    int skip_lines;   /* --skip-lines: lines above the table; 0: a title is looked for */
-    rf_choice
-        keep_empty_rows; /* --empty-rows: whether a row of bare separators is a row of NULLs */
+    bool no_quotes;   /* --no-quotes: " is a character like any other */
+    bool trim;        /* --trim: drops the spaces around text that is not quoted */
+    int skip_lines;   /* --skip-lines: the lines above the table; 0: a title is looked for */
+    rf_choice header; /* --header: whether the first row has names; else column0, column1... */
+    bool units_row;   /* --units-row: the row below the header is not data */
+
+    rf_choice total_row;  /* --total-row: whether the last row is totals, and not data */
+    rf_choice empty_rows; /* --empty-rows: whether a row of bare separators is a row of NULLs */
+
     /* --null: what stands for NULL beside an empty field, as a list that ends with NULL.
-     * NULL: NA, N/A, #N/A, NULL, null and \N. */
+     * Without a list: NA, N/A, n/a, #N/A, NULL, null and \N. */
     const char *const *null_markers;
     /* --type: a list that ends with NULL, of items like "zip=text" or "price=decimal(9,2)". The
      * name * stands for every other column. */
     const char *const *column_types;
-    char decimal_mark; /* --decimal: '.' or ','; 0: whichever the numbers show */
-    const char
-        *date_order;      /* --date-order: "dmy", "mdy" or "ymd"; NULL: whichever the dates show */
-    const char *encoding; /* --text-encoding: a name that iconv knows; NULL: UTF-8 */
+
+    char decimal_mark;      /* --decimal: '.' or ','; 0: whichever the numbers show */
+    const char *date_order; /* --date-order: "dmy", "mdy" or "ymd"; NULL: as the dates show */
+    const char *encoding;   /* --text-encoding: a name that iconv knows; NULL: UTF-8 */
 } rf_text_options;
 
 /* Where written text goes. `write` takes all `size` bytes and gives 0, or gives an errno value. */
