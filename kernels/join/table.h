@@ -1,0 +1,41 @@
+/* A join table: from keys to the build rows that have them, in two steps.
+ *
+ *     key to id     One integer key of a dense range has a bit for each possible value, and its id
+ *                   is the number of set bits before it. At 1.5 bits a value, that stays in cache
+ *                   where an array of rows would not. Any other key goes through groups.h.
+ *     id to rows    The rows, sorted by id: rows[starts[id]] up to rows[starts[id + 1]].
+ *
+ * A row with a null in a key has no id. Once built, the table is read-only: threads may share it.
+ */
+#ifndef RF_KERNELS_JOIN_TABLE_H
+#define RF_KERNELS_JOIN_TABLE_H
+
+#include "kernels/compute/groups.h"
+
+/* The values that one key has in the build. */
+typedef struct rf_key_set {
+    rf_bounds bounds;        /* known only for integers of up to 64 bits */
+    const uint64_t *members; /* bit (value - bounds.min); NULL if the range is too sparse */
+    int64_t member_count;
+} rf_key_set;
+
+typedef struct rf_join_table {
+    int key_count;
+    const rf_key_set *sets;
+    const int32_t *ranks; /* of one dense key: the members before each word */
+    rf_groups *groups;    /* of any other keys */
+    int64_t id_count;
+    const int32_t *starts; /* NULL if each id has one row */
+    const int32_t *rows;   /* NULL if that row is the id itself */
+} rf_join_table;
+
+/* `keys` have no runs and fewer than INT32_MAX rows. Without keys, all rows have id 0. */
+RF_MUST_CHECK rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *keys,
+                                            int key_count, int64_t row_count, rf_join_table *out);
+/* Writes the id, or RF_NO_GROUP, of each entry of `keys`: one or more aligned columns. `ids` must
+ * come from RF_ALLOC. */
+RF_MUST_CHECK rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch,
+                                           const rf_join_table *table, const rf_column *keys,
+                                           int32_t *ids);
+
+#endif
