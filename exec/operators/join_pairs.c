@@ -167,7 +167,7 @@ static rf_status filter_left(rf_join_operator *self, const rf_column *rows, rf_b
     for (int64_t i = 0; i < count; i++) {
         const bool is_blank = !rf_bit(is_pair, i), passes = rf_bit_or_all(passed, i);
         kept[i >> 6] |= (uint64_t)(passes | (is_blank & !has_match)) << (i & 63);
-        has_match = !is_blank & (has_match | passes);
+        has_match = !is_blank && (has_match || passes);
     }
     self->cursor.has_match = has_match;
     chosen.values.data = kept;
