@@ -61,8 +61,8 @@ static rf_status shift_rows(rf_context *cx, rf_arena *arena, const rf_window_cal
     RF_NEED(bits = rf_vector_make(cx, arena, &rf_type_bool, RF_LANE_BIT, count, &exists));
     for (int64_t i = 0, first_held = stretch->first_held; i < count; i++) {
         const int64_t row = first_read + i;
-        data[i] =
-            (row >= partitions.firsts[i]) & (row < partitions.ends[i]) ? row - first_held : -1;
+        const bool is_inside = (row >= partitions.firsts[i]) & (row < partitions.ends[i]);
+        data[i] = is_inside ? row - first_held : -1;
     }
     cx->simd->compare->range(data, RF_LANE_I64, count, 0, INT64_MAX, bits);
     for (int64_t i = 0; i < count; i++)
