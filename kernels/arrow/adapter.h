@@ -21,6 +21,9 @@
 
 #include "kernels/arrow/export.h"
 
+/* The most entries, and bytes of strings and boxes, in a column of an output batch. */
+enum { RF_OUTPUT_ENTRIES = 1 << 17, RF_OUTPUT_BYTES = 32 << 20 };
+
 typedef struct rf_adapter_spec {
     const rf_field *fields; /* with the encodings that may arrive; copied */
     int field_count;
@@ -28,6 +31,7 @@ typedef struct rf_adapter_spec {
     int64_t max_rows; /* a bound on all rows, to choose the width of ends; 0 if not known */
     /* Optional: a batch schema. Where a column has the same type there, it takes that encoding. */
     const rf_array *requested;
+    bool in_one_piece; /* cuts a batch only where ends, codes or offsets would outgrow their lane */
 } rf_adapter_spec;
 
 typedef struct rf_adapter_report {
@@ -36,6 +40,8 @@ typedef struct rf_adapter_report {
 } rf_adapter_report;
 
 typedef struct rf_adapter rf_adapter;
+
+RF_MUST_CHECK rf_status rf_consumer_check(rf_context *cx, const rf_consumer *consumer);
 
 /* Fails with RF_ERROR_UNSUPPORTED, naming the column, if its type cannot be read or it would have
  * to be decoded and the consumer forbids that. */
@@ -53,6 +59,10 @@ bool rf_adapter_is_full(const rf_adapter *adapter);
 /* The rows added since the last flush as a record batch; a released array if there are none. */
 RF_MUST_CHECK rf_status rf_adapter_flush(rf_context *cx, rf_adapter *adapter,
                                          struct ArrowArray *out);
+/* The same before export: a struct array, or NULL. The caller gets the reference to `owner`, which
+ * keeps all of the batch but its types. Those last as the adapter's arena. */
+RF_MUST_CHECK rf_status rf_adapter_take(rf_context *cx, rf_adapter *adapter, rf_owner **owner,
+                                        const rf_array **batch);
 rf_adapter_report rf_adapter_get_report(const rf_adapter *adapter);
 
 #endif

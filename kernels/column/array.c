@@ -1,9 +1,25 @@
 /* What can be asked of an array without making a window: single values, sizes and views. */
 #include "kernels/column/array.h"
 
+#include "kernels/column/box.h"
 #include "kernels/column/views.h"
 
 const int64_t rf_no_data[2];
+
+rf_layout rf_flat_layout(const rf_type *type, rf_lane *lane) {
+    *lane = type->lane;
+    if (type->id == RF_TYPE_NULL || type->id == RF_TYPE_UNSUPPORTED)
+        return type->id == RF_TYPE_NULL ? RF_LAYOUT_NULL : RF_LAYOUT_UNSUPPORTED;
+    if (type->lane != RF_LANE_STRING && type->id != RF_TYPE_LIST)
+        return type->id == RF_TYPE_STRUCT ? RF_LAYOUT_STRUCT : RF_LAYOUT_FIXED;
+    if (type->form == RF_FORM_VIEW)
+        return RF_LAYOUT_VIEWS;
+    if (type->form != RF_FORM_FIXED)
+        *lane = type->form == RF_FORM_LARGE ? RF_LANE_I64 : RF_LANE_I32;
+    if (type->id == RF_TYPE_LIST)
+        return RF_LAYOUT_LIST;
+    return type->form == RF_FORM_FIXED ? RF_LAYOUT_FIXED_SIZE : RF_LAYOUT_BYTES;
+}
 
 unsigned rf_array_encoding(const rf_array *array) {
     if (array->layout == RF_LAYOUT_RUNS)
@@ -17,6 +33,20 @@ int64_t rf_array_entry_count(const rf_array *array) {
     if (array->layout != RF_LAYOUT_RUNS || array->row_count == 0)
         return array->row_count;
     return rf_array_find_run(array, array->row_count - 1) - rf_array_find_run(array, 0) + 1;
+}
+
+int64_t rf_array_own_nulls(const rf_context *cx, const rf_array *array) {
+    if (!array->validity)
+        return array->layout == RF_LAYOUT_NULL ? array->row_count : 0;
+    enum { BLOCK = 8192 };
+    uint64_t words[BLOCK / 64];
+    int64_t null_count = array->row_count;
+    for (int64_t row = 0; row < array->row_count; row += BLOCK) {
+        const int64_t count = rf_min64(BLOCK, array->row_count - row);
+        rf_bits_copy(words, 0, array->validity, array->offset + row, count);
+        null_count -= cx->simd->reduce->count_bits(words, 0, count);
+    }
+    return null_count;
 }
 
 int rf_array_child_count(const rf_array *array) {
@@ -165,4 +195,27 @@ const char *rf_encodings_name(unsigned encodings) {
     case RF_DICTIONARY_RUNS: return "ree-dict";
     default: return "mixed";
     }
+}
+
+rf_status rf_column_decoded_bytes(rf_context *cx, rf_arena *scratch, const rf_column *column,
+                                  int64_t *out) {
+    rf_lane lane;
+    const rf_type *type = column->values.type;
+    const rf_layout layout = rf_flat_layout(type, &lane);
+    const rf_i128 rows = column->row_count;
+    rf_i128 bytes = lane == RF_LANE_BIT ? (rows + 7) / 8 : 0;
+    if (rf_layout_has_data(layout, type))
+        bytes += rows * rf_lane_width(lane);
+    if (type->lane == RF_LANE_STRING || type->lane == RF_LANE_BOX) {
+        rf_vector values;
+        RF_TRY(rf_column_entry_values(cx, scratch, column, &values));
+        if (type->lane == RF_LANE_STRING)
+            bytes += rf_string_bytes(&values, column->ends);
+        for (int64_t i = 0; type->lane == RF_LANE_BOX && i < values.count; i++)
+            if (rf_vector_is_valid(&values, i))
+                bytes += (rf_i128)rf_box_size(((const rf_box *)values.data)[i]) *
+                         rf_entry_rows(column->ends, i);
+    }
+    *out = bytes < INT64_MAX ? (int64_t)bytes : INT64_MAX;
+    return RF_OK;
 }

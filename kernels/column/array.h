@@ -41,6 +41,7 @@ typedef struct rf_array {
     const rf_vector *dictionary; /* children[0] as a vector, made once for all windows */
     rf_bounds bounds;            /* of a fixed integer layout, as in rf_vector */
     bool is_transient; /* may end before the query does, so its windows have no dictionary_id */
+    const struct ArrowArray *source; /* what it was imported from, if it was */
 } rf_array;
 
 /* RF_FLAT, RF_DICTIONARY, RF_RUNS or RF_DICTIONARY_RUNS. */
@@ -53,6 +54,8 @@ const char *rf_encodings_name(unsigned encodings);
 int64_t rf_array_entry_count(const rf_array *array);
 /* The size of the buffers that it reads. */
 int64_t rf_array_bytes(const rf_array *array);
+/* The nulls that its own bitmap marks; those in runs and dictionaries are not seen. */
+int64_t rf_array_own_nulls(const rf_context *cx, const rf_array *array);
 int rf_array_child_count(const rf_array *array);
 
 /* The run that `row` lies in, by binary search. */

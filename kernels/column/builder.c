@@ -46,7 +46,7 @@ rf_storage rf_storage_of(const rf_array *array) {
 
 static rf_status start_integers(rf_context *cx, rf_arena *arena, rf_lane lane, rf_flat *out) {
     RF_TRY(rf_flat_start(cx, arena, &rf_type_int64, (rf_bounds){0}, out));
-    out->lane = lane >= RF_LANE_U8 ? (rf_lane)(lane - RF_LANE_U8) : lane;
+    out->lane = rf_signed_lane(lane);
     return RF_OK;
 }
 
@@ -231,6 +231,10 @@ int64_t rf_builder_row_count(const rf_builder *builder) {
 
 int64_t rf_builder_entry_count(const rf_builder *builder) {
     return builder->entries.count;
+}
+
+int64_t rf_builder_dictionary_count(const rf_builder *builder) {
+    return builder->numbers ? rf_groups_count(builder->numbers) : 0;
 }
 
 static rf_status finish_flat(rf_context *cx, rf_flat *flat, rf_array *out) {

@@ -42,6 +42,7 @@ RF_MUST_CHECK rf_status rf_builder_append_array(rf_context *cx, rf_builder *buil
                                                 int64_t row_count);
 int64_t rf_builder_row_count(const rf_builder *builder);
 int64_t rf_builder_entry_count(const rf_builder *builder);
+int64_t rf_builder_dictionary_count(const rf_builder *builder);
 /* Ends the builder and frees its working memory. */
 RF_MUST_CHECK rf_status rf_builder_finish(rf_context *cx, rf_builder *builder, rf_array *out);
 

@@ -9,27 +9,9 @@
 #include "kernels/base/thresholds.h"
 #include "kernels/column/views.h"
 
-static rf_layout layout_of(const rf_type *type) {
-    switch (type->id) {
-    case RF_TYPE_NULL: return RF_LAYOUT_NULL;
-    case RF_TYPE_STRUCT: return RF_LAYOUT_STRUCT;
-    case RF_TYPE_LIST: return RF_LAYOUT_LIST;
-    case RF_TYPE_STRING:
-    case RF_TYPE_BINARY:
-        return type->form == RF_FORM_VIEW    ? RF_LAYOUT_VIEWS
-               : type->form == RF_FORM_FIXED ? RF_LAYOUT_FIXED_SIZE
-                                             : RF_LAYOUT_BYTES;
-    default: return RF_LAYOUT_FIXED;
-    }
-}
-
 static bool has_offsets(const rf_flat *flat) {
     return flat->layout == RF_LAYOUT_BYTES ||
            (flat->layout == RF_LAYOUT_LIST && flat->type->form != RF_FORM_FIXED);
-}
-
-static bool has_data(const rf_flat *flat) {
-    return has_offsets(flat) || flat->layout == RF_LAYOUT_FIXED || flat->layout == RF_LAYOUT_VIEWS;
 }
 
 /* Saturates at a size that no allocator gives. */
@@ -57,13 +39,13 @@ rf_status rf_flat_reserve(rf_context *cx, rf_flat *flat, int64_t extra, void **o
 
 rf_status rf_flat_start(rf_context *cx, rf_arena *arena, const rf_type *type, rf_bounds narrow,
                         rf_flat *out) {
-    *out = (rf_flat){.arena = arena, .type = type, .layout = layout_of(type), .lane = type->lane};
+    *out = (rf_flat){.arena = arena, .type = type};
+    out->layout = rf_flat_layout(type, &out->lane);
     void *next;
     if (narrow.known && out->layout == RF_LAYOUT_FIXED && rf_lane_is_integer(type->lane)) {
         out->lane = rf_lane_holding(narrow.min, narrow.max);
         out->bounds = narrow;
     } else if (has_offsets(out)) {
-        out->lane = type->form == RF_FORM_LARGE ? RF_LANE_I64 : RF_LANE_I32;
         RF_TRY(rf_flat_reserve(cx, out, 0, &next));
         rf_lane_store(out->data.data, out->lane, 0, 0);
     }
@@ -276,7 +258,7 @@ rf_status rf_flat_view(rf_context *cx, rf_arena *arena, rf_flat *flat, rf_array 
                       .data = flat->data.data,
                       .bytes = flat->bytes.data ? flat->bytes.data : (const char *)rf_no_data,
                       .bounds = flat->bounds};
-    if (!out->data && has_data(flat))
+    if (!out->data && rf_layout_has_data(flat->layout, flat->type))
         out->data = rf_no_data;
     if (flat->layout == RF_LAYOUT_VIEWS)
         return view_buffers(cx, arena, flat, out);

@@ -11,10 +11,6 @@ RF_INLINE rf_string string_or_empty(const rf_vector *values, int64_t i) {
     return (rf_string){string.bytes, rf_vector_is_valid(values, i) ? string.size : 0};
 }
 
-RF_INLINE int64_t copies_of(const int64_t *ends, int64_t i) {
-    return ends ? ends[i] - (i ? ends[i - 1] : 0) : 1;
-}
-
 /* Most strings are short, and two overlapping moves beat a call. */
 RF_INLINE void copy_bytes(char *to, const char *from, int64_t size) {
     if (size > 16) {
@@ -46,7 +42,7 @@ RF_INLINE void write_offset_strings(rf_flat *flat, const rf_vector *values, cons
     int64_t size = flat->bytes.size, row = 0;
     for (int64_t i = 0; i < values->count; i++) {
         const rf_string string = string_or_empty(values, i);
-        const int64_t copies = copies_of(ends, i);
+        const int64_t copies = rf_entry_rows(ends, i);
         repeat_bytes(bytes + size, string, copies);
         for (int64_t copy = 0; copy < copies; copy++)
             rf_lane_store(offsets, lane, row++, size += string.size);
@@ -78,7 +74,7 @@ static rf_status write_fixed_size(rf_context *cx, rf_flat *flat, const rf_vector
         size = INT64_MAX;
     RF_TRY(rf_buffer_reserve(cx, flat->arena, &flat->bytes, size));
     for (int64_t i = 0; i < values->count; i++) {
-        const int64_t copies = copies_of(ends, i);
+        const int64_t copies = rf_entry_rows(ends, i);
         char *to = (char *)flat->bytes.data + flat->bytes.size;
         if (rf_vector_is_valid(values, i))
             repeat_bytes(to, (rf_string){((const rf_string *)values->data)[i].bytes, width},
@@ -121,7 +117,7 @@ static rf_status write_views(rf_context *cx, rf_flat *flat, const rf_vector *val
     for (int64_t i = 0; i < values->count; i++) {
         rf_view view;
         RF_TRY(make_view(cx, flat, string_or_empty(values, i), &view));
-        for (int64_t copy = copies_of(ends, i); copy > 0; copy--)
+        for (int64_t copy = rf_entry_rows(ends, i); copy > 0; copy--)
             *views++ = view;
     }
     return RF_OK;
@@ -140,6 +136,6 @@ rf_status rf_flat_write_strings(rf_context *cx, rf_flat *flat, const rf_vector *
 int64_t rf_string_bytes(const rf_vector *values, const int64_t *ends) {
     rf_i128 total = 0;
     for (int64_t i = 0; i < values->count; i++)
-        total += (rf_i128)string_or_empty(values, i).size * copies_of(ends, i);
+        total += (rf_i128)string_or_empty(values, i).size * rf_entry_rows(ends, i);
     return total < INT64_MAX / 2 ? (int64_t)total : INT64_MAX / 2;
 }

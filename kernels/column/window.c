@@ -3,8 +3,6 @@
  * A scan makes one per column and batch, so the usual cases are pointer arithmetic. What is made is
  * only what the two forms do not share: rebased ends, bitmaps that do not start on a word, and the
  * pointers and sizes of strings and boxes. */
-#include <string.h>
-
 #include "kernels/column/views.h"
 
 /* The run of `row`, which is `first_run` or later. Ends rise by at least 1, which bounds the
@@ -98,14 +96,13 @@ static rf_status window_codes(rf_context *cx, rf_arena *arena, const rf_array *a
     RF_TRY(window_fixed(cx, arena, array, first_row, row_count, codes));
     codes->type = &rf_type_int64;
     if (codes->lane >= RF_LANE_U8) {
-        const rf_lane same_width = (rf_lane)(codes->lane - RF_LANE_U8);
+        const rf_lane same_width = rf_signed_lane(codes->lane);
         if (same_width == RF_LANE_I64 || rf_lane_holding(0, last_code) <= same_width)
             codes->lane = same_width;
         else
             RF_TRY(rf_vector_to_lane(cx, arena, codes, (rf_lane)(same_width + 1), codes));
     }
-    const int64_t lane_max = (int64_t)rf_low_bits(8 * rf_lane_width(codes->lane) - 1);
-    codes->bounds = (rf_bounds){true, 0, rf_min64(last_code, lane_max)};
+    codes->bounds = (rf_bounds){true, 0, rf_min64(last_code, rf_signed_max(codes->lane))};
     out->values = *array->dictionary;
     out->dictionary_id = array->is_transient ? NULL : array->dictionary;
     return RF_OK;
