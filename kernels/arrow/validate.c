@@ -80,16 +80,29 @@ rf_status rf_validate_views(rf_context *cx, const rf_array *array) {
     return RF_OK;
 }
 
+/* The start of the first block that has a byte outside ASCII, or `end`. */
+static int64_t skip_ascii(const char *bytes, int64_t first, int64_t end) {
+    enum { BLOCK = 1024 };
+    for (; first < end; first += BLOCK) {
+        unsigned char any = 0;
+        for (int64_t i = first; i < rf_min64(first + BLOCK, end); i++)
+            any |= (unsigned char)bytes[i];
+        if (any & 0x80)
+            return first;
+    }
+    return end;
+}
+
 /* All strings are valid if their bytes are as a whole, and no offset lies inside a character. */
 static bool is_text_throughout(const rf_array *array) {
     const int64_t first = load(array, 0), end = load(array, array->row_count);
-    const int64_t rest = first + rf_ascii_prefix(array->bytes + first, end - first);
+    const int64_t rest = skip_ascii(array->bytes, first, end);
     if (rest == end)
         return true;
-    if (rf_utf8_prefix(array->bytes + rest, end - rest) < end - rest)
+    if (rf_utf8_valid_size(array->bytes + rest, end - rest) < end - rest)
         return false;
     for (int64_t row = 1; row < array->row_count && load(array, row) < end; row++)
-        if (rf_utf8_continues(array->bytes[load(array, row)]))
+        if (((unsigned char)array->bytes[load(array, row)] & 0xC0) == 0x80)
             return false;
     return true;
 }
@@ -109,7 +122,7 @@ rf_status rf_validate_text(rf_context *cx, const rf_array *array) {
             !rf_array_is_valid(array, row))
             continue;
         const rf_string text = rf_array_string(array, row);
-        const int64_t valid = rf_utf8_prefix(text.bytes, text.size);
+        const int64_t valid = rf_utf8_valid_size(text.bytes, text.size);
         if (valid < text.size)
             return REFUSE(cx, "row %" PRId64 " is not UTF-8: its byte %" PRId64 " is 0x%02X", row,
                           valid, (unsigned char)text.bytes[valid]);

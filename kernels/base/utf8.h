@@ -1,16 +1,15 @@
-/* Checking UTF-8, at many bytes a cycle where the text is ASCII. */
+/* UTF-8, strictly: no overlong forms, no surrogates and nothing past U+10FFFF. */
 #ifndef RF_KERNELS_BASE_UTF8_H
 #define RF_KERNELS_BASE_UTF8_H
 
-#include "simd/lanes.h"
+#include <stdint.h>
 
-/* The size of the longest prefix that is ASCII. */
-int64_t rf_ascii_prefix(const char *text, int64_t size);
-/* The size of the longest prefix of whole, shortest-form characters without surrogates. */
-int64_t rf_utf8_prefix(const char *text, int64_t size);
+/* Reads the character at `text`, which has `size` bytes, at least one. Gives the bytes that it
+ * takes, or 0 if they are not UTF-8. */
+int rf_utf8_decode(const char *text, int64_t size, uint32_t *code_point);
 
-RF_INLINE bool rf_utf8_continues(char byte) {
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
+/* The size of the longest valid start of `text`: all of it, if it is UTF-8. ASCII is passed over
+ * 64 bytes at a time. */
+int64_t rf_utf8_valid_size(const char *text, int64_t size);
 
 #endif

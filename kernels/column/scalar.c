@@ -40,7 +40,7 @@ static rf_status read_bytes(rf_context *cx, rf_arena *arena, rf_scalar scalar, c
     RF_NEED(text.bytes);
     if (scalar.kind == RF_SCALAR_DECIMAL)
         return read_decimal(cx, arena, text, type, &out->integer);
-    if (scalar.kind == RF_SCALAR_STRING && rf_utf8_prefix(text.bytes, text.size) < text.size)
+    if (scalar.kind == RF_SCALAR_STRING && rf_utf8_valid_size(text.bytes, text.size) < text.size)
         return RF_FAIL(cx, RF_ERROR_INVALID, "a string scalar is not UTF-8");
     *type = scalar.kind == RF_SCALAR_STRING ? &rf_type_string : &rf_type_binary;
     out->string = text;
