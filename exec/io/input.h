@@ -10,7 +10,7 @@
 
 typedef struct rf_input {
     const char *name;  /* the path as given, or RF_STANDARD_INPUT */
-    const char *bytes; /* aligned to 64 bytes; never NULL */
+    const char *bytes; /* aligned to 16 bytes; never NULL */
     int64_t size;
 } rf_input;
 

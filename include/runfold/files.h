@@ -17,7 +17,7 @@ extern "C" {
 typedef struct rf_file rf_file;
 
 typedef enum rf_file_format {
-    RF_FORMAT_AUTO, /* when writing: by the name's ending, .arrow, .arrows or .csv */
+    RF_FORMAT_AUTO, /* by the name: .arrow, .arrows or .csv; without a name, the stream format */
     RF_FORMAT_ARROW_FILE,
     RF_FORMAT_ARROW_STREAM,
     RF_FORMAT_TEXT
@@ -70,7 +70,7 @@ typedef struct rf_write_options {
 RF_API RF_MUST_CHECK rf_status rf_write_file(rf_memory *memory, const char *path,
                                              struct ArrowArrayStream *batches,
                                              const rf_write_options *options, rf_error *error);
-/* The same into the caller's own buffer or connection. Here AUTO is the Arrow stream format. */
+/* The same into the caller's own buffer or connection. */
 RF_API RF_MUST_CHECK rf_status rf_write_to(rf_memory *memory, rf_sink sink,
                                            struct ArrowArrayStream *batches,
                                            const rf_write_options *options, rf_error *error);

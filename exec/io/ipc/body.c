@@ -165,7 +165,8 @@ static rf_status add_buffers(body *b, rf_ipc_type type, struct ArrowArray *array
     case RF_IPC_SPARSE_UNION: return add_buffer(b, array->length, 1, array);
     case RF_IPC_DENSE_UNION:
     case RF_IPC_LIST_VIEW:
-        RF_TRY(add_buffer(b, array->length, type.layout == RF_IPC_LIST_VIEW ? type.width : 1, array));
+        RF_TRY(
+            add_buffer(b, array->length, type.layout == RF_IPC_LIST_VIEW ? type.width : 1, array));
         return add_buffer(b, array->length, type.width, array);
     default: return RF_OK;
     }

@@ -137,6 +137,7 @@ static rf_status find_dictionary(rf_context *cx, rf_arena *arena, rf_ipc_decoder
 static rf_status read_batch(rf_context *cx, reader *r, const rf_ipc_message *message,
                             struct ArrowArray *out) {
     const rf_ipc_file *file = r->decoder.file;
+    rf_owner *owner;
     struct ArrowArray batch;
     RF_TRY(rf_owner_create(cx, &owner));
     rf_status status = rf_arena_hold(cx, &owner->arena, file->owner);
@@ -201,6 +202,7 @@ static rf_status start(rf_context *cx, rf_owner *owner, const rf_ipc_file *file,
 
 rf_status rf_ipc_read(rf_context *cx, const rf_ipc_file *file, const int *columns, int column_count,
                       struct ArrowArrayStream *out) {
+    rf_owner *owner;
     RF_TRY(rf_owner_create(cx, &owner));
     const rf_status status = start(cx, owner, file, columns,
                                    columns ? column_count : file->schema.root.child_count, out);

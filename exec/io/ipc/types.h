@@ -27,7 +27,7 @@ typedef enum rf_ipc_layout {
 typedef struct rf_ipc_type {
     const char *format;
     rf_ipc_layout layout;
-    int64_t width;   /* bytes of a value or an offset */
+    int64_t width; /* bytes of a value or an offset */
     int64_t flags; /* of an ArrowSchema */
 } rf_ipc_type;
 
