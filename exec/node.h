@@ -40,7 +40,7 @@ typedef struct rf_node_kind {
      * Dropping input rows by that column must drop just the output rows that repeat them. */
     int (*source_column)(const rf_node *node, int column);
     /* Optional, for leaves that threads can share: how many would find work. */
-    int (*useful_threads)(const rf_node *node);
+    int (*useful_threads)(const rf_node *node, int64_t batch_entries);
 } rf_node_kind;
 
 struct rf_node {

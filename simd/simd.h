@@ -97,6 +97,7 @@ typedef struct rf_simd_runs {
 
 typedef struct rf_simd {
     const char *name;
+    int register_bytes;
     const rf_simd_compare *compare;
     const rf_simd_math *math;
     const rf_simd_reduce *reduce;

@@ -28,9 +28,14 @@ typedef struct rf_expr {
     const void *options;
     size_t options_size; /* two calls are equal only if these bytes of their options are */
     uint64_t hash;       /* equal for equal expressions */
+    bool is_literal; /* a constant written in the query, whose type adapts to the other operand */
+    bool needs_rows; /* a function in it does */
+    int depth;       /* of the tree */
+    int64_t size;    /* its nodes, counting a shared subtree each time; saturates */
 } rf_expr;
 
-/* Copies `model`, with its argument list, into `arena` and fills in the hash. It checks no types.
+/* Copies `model`, with its argument list, into `arena` and fills in the hash, depth and size.
+ * It checks no types.
  */
 RF_MUST_CHECK rf_status rf_expr_make(rf_context *cx, rf_arena *arena, const rf_expr *model,
                                      const rf_expr **out);
@@ -39,6 +44,8 @@ bool rf_expr_equal(const rf_expr *a, const rf_expr *b);
 unsigned rf_expr_encodings(const rf_expr *expr, const rf_field *fields);
 /* Sets read[c] for each column c that it refers to. */
 void rf_expr_mark_columns(const rf_expr *expr, bool *read);
+/* Whether a function in one of them needs the rows of `column`. */
+bool rf_exprs_need_rows(const rf_expr *const *exprs, int expr_count, int column);
 /* Writes it as SQL, for plans. */
 void rf_expr_describe(const rf_expr *expr, const rf_field *fields, rf_text *out);
 

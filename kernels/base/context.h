@@ -49,6 +49,9 @@ typedef struct rf_context {
     rf_error *error;              /* NULL drops the messages */
     const atomic_bool *cancelled; /* NULL if the work cannot be cancelled */
     int64_t counters[RF_COUNTER_COUNT];
+    /* Optional, on the caller's thread only: asked between batches whether to go on. */
+    rf_status (*poll)(struct rf_context *cx);
+    void *poll_state;
 } rf_context;
 
 /* A context on the best instruction set. `memory` must not be NULL: see rf_memory_acquire. */
@@ -64,7 +67,7 @@ rf_status rf_explain_error(rf_context *cx, rf_status status, const char *format,
 static inline rf_status rf_check_cancelled(rf_context *cx) {
     if (cx->cancelled && atomic_load_explicit(cx->cancelled, memory_order_relaxed))
         return RF_FAIL(cx, RF_ERROR_CANCELLED, "cancelled");
-    return RF_OK;
+    return cx->poll ? cx->poll(cx) : RF_OK;
 }
 
 /* Counters saturate, since a column of a few runs may stand for 2^63 rows. */

@@ -29,7 +29,12 @@ rf_status rf_parallel(rf_context *cx, int count, rf_task task, void *state) {
         return RF_ERROR_MEMORY;
     for (int i = 0; i < count; i++) {
         jobs[i] = (job){.task = task, .state = state, .index = i};
-        jobs[i].cx = (rf_context){cx->memory, cx->simd, &jobs[i].error, cx->cancelled, {0}};
+        jobs[i].cx = (rf_context){.memory = cx->memory,
+                                  .simd = cx->simd,
+                                  .error = &jobs[i].error,
+                                  .cancelled = cx->cancelled,
+                                  .poll = i == 0 ? cx->poll : NULL,
+                                  .poll_state = cx->poll_state};
         jobs[i].started = i > 0 && pthread_create(&jobs[i].thread, NULL, run, &jobs[i]) == 0;
     }
     rf_status status = RF_OK;

@@ -7,6 +7,30 @@ enum {
     /* Entries of a column in one batch: few enough for a query's scratch space to stay in the L2
      * cache, and enough to hide the cost of a pull. (TPC-H Q1 and Q6) */
     RF_BATCH_ENTRIES = 8192,
+    /* Batches in a morsel, the unit of work that a thread takes from a scan. (TPC-H, two threads)
+     */
+    RF_MORSEL_BATCHES = 16,
+
+    /* Expressions read only the selected rows, copied out, when at most one in this many is
+     * selected by a mask. A cheap predicate gains later than arithmetic does. (TPC-H Q6, Q12) */
+    RF_PACK_FOR_PREDICATE = 32,
+    RF_PACK_FOR_VALUES = 4,
+    /* Under spans, and for costly functions, they do unless 7 in 8 are selected. (Q1, sorted) */
+    RF_PACK_UNLESS_ALL_BUT = 8,
+    /* Packing gathers by position when at most one row in this many is selected, and else
+     * compresses whole blocks. (sum(reading), L = 1) */
+    RF_GATHER_BELOW = 8,
+
+    /* The mean rows in a run of group keys from which reducing each run beats scattering its rows.
+     * (GROUP BY state over reading) */
+    RF_SEGMENT_ROWS = 24,
+    /* One masked reduction for each group beats scattering up to a group for every this many bytes
+     * of a SIMD register. (TPC-H Q1) */
+    RF_REGISTER_BYTES_PER_MASKED_GROUP = 6,
+    /* An array from keys to groups may have this many slots for each key looked up since the last
+     * one was made, so that clearing it never dominates; and this many at most. (GROUP BY level) */
+    RF_INDEX_SLOTS_PER_KEY = 8,
+    RF_INDEX_SLOTS = 1 << 24,
 };
 
 #endif

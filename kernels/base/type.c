@@ -77,16 +77,6 @@ bool rf_type_equal(const rf_type *a, const rf_type *b) {
     return true;
 }
 
-rf_i128 rf_power_of_ten(int exponent) {
-    static const int64_t thousands[] = {
-        1, 1000, 1000000, 1000000000, 1000000000000, 1000000000000000, 1000000000000000000};
-    static const int64_t units[] = {1, 10, 100};
-    rf_i128 power = 1;
-    for (; exponent > 18; exponent -= 18)
-        power *= thousands[6];
-    return power * thousands[exponent / 3] * units[exponent % 3];
-}
-
 void rf_type_range(const rf_type *type, rf_i128 *min, rf_i128 *max) {
     const int bits = 8 * rf_lane_width(type->lane);
     if (type->id == RF_TYPE_DECIMAL) {

@@ -67,7 +67,29 @@ bool rf_type_equal(const rf_type *a, const rf_type *b);
 /* The least and the greatest value of a type in an integer lane. */
 void rf_type_range(const rf_type *type, rf_i128 *min, rf_i128 *max);
 /* For exponents from 0 to RF_MAX_PRECISION. */
-rf_i128 rf_power_of_ten(int exponent);
+RF_INLINE rf_i128 rf_power_of_ten(int exponent) {
+    static const uint64_t powers[] = {1,
+                                      10,
+                                      100,
+                                      1000,
+                                      10000,
+                                      100000,
+                                      1000000,
+                                      10000000,
+                                      100000000,
+                                      1000000000,
+                                      10000000000,
+                                      100000000000,
+                                      1000000000000,
+                                      10000000000000,
+                                      100000000000000,
+                                      1000000000000000,
+                                      10000000000000000,
+                                      100000000000000000,
+                                      1000000000000000000,
+                                      10000000000000000000U};
+    return exponent < 20 ? powers[exponent] : (rf_i128)powers[19] * powers[exponent - 19];
+}
 
 /* The name for messages and plans, such as "int32" or "decimal(15,2)": `rf_type_name(t).text`. */
 typedef struct rf_short_text {

@@ -87,3 +87,13 @@ rf_status rf_vectors_to_common_lane(rf_context *cx, rf_arena *arena, rf_vector *
     return a->lane < b->lane ? rf_vector_to_lane(cx, arena, a, b->lane, a)
                              : rf_vector_to_lane(cx, arena, b, a->lane, b);
 }
+
+rf_status rf_bits_as_integers(rf_context *cx, rf_arena *arena, const uint64_t *bits, int64_t count,
+                              rf_vector *out) {
+    static const int8_t one = 1, zero = 0;
+    void *data = rf_vector_make(cx, arena, &rf_type_int8, RF_LANE_I8, count, out);
+    RF_NEED(data);
+    cx->simd->move->blend(bits, &one, 0, &zero, 0, 1, count, data);
+    out->bounds = (rf_bounds){true, 0, 1};
+    return RF_OK;
+}

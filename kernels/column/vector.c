@@ -15,39 +15,56 @@ void *rf_vector_make(rf_context *cx, rf_arena *arena, const rf_type *type, rf_la
     return data;
 }
 
-/* `value` as the bytes of one entry, and the lane and bounds that go with them. */
-static rf_vector describe_one(const rf_type *type, rf_value value, void *bytes) {
-    rf_vector one = {.type = type, .lane = type->lane, .count = 1};
-    if (value.is_null && type->lane == RF_LANE_STRING)
-        value.string = (rf_string){"", 0};
-    else if (value.is_null)
-        value.integer = 0;
-    memcpy(bytes, &value.integer, sizeof value.integer);
-    if (type->lane == RF_LANE_F32) {
-        const float single = (float)value.real;
-        memcpy(bytes, &single, sizeof single);
-    } else if (rf_lane_is_integer(type->lane)) {
-        const int64_t cut = (int64_t)value.integer;
-        one.bounds = (rf_bounds){cut == value.integer, cut, cut};
-        one.lane = one.bounds.known ? rf_lane_holding(cut, cut) : RF_LANE_I128;
+rf_status rf_vector_write(rf_context *cx, rf_arena *arena, const rf_type *type, rf_lane lane,
+                          int64_t count, rf_vector *out, rf_vector_writer *writer) {
+    writer->vector = out;
+    RF_NEED(writer->data = rf_vector_make(cx, arena, type, lane, count, out));
+    RF_ALLOC(cx, arena, writer->validity, rf_word_count(count));
+    memset(writer->validity, 0xFF, (size_t)rf_word_count(count) * 8);
+    return RF_OK;
+}
+
+static void put_in_lane(void *data, rf_lane lane, int64_t i, const rf_value *value) {
+    static const rf_value zero = {0}, empty = {.string = {"", 0}};
+    if (value->is_null)
+        value = lane == RF_LANE_STRING ? &empty : &zero;
+    switch (lane) {
+    case RF_LANE_BIT: rf_bit_put(data, i, value->integer != 0); break;
+    case RF_LANE_F32: ((float *)data)[i] = (float)value->real; break;
+    case RF_LANE_F64: ((double *)data)[i] = value->real; break;
+    case RF_LANE_STRING: ((rf_string *)data)[i] = value->string; break;
+    case RF_LANE_BOX: ((rf_box *)data)[i] = value->box; break;
+    case RF_LANE_I128: ((rf_i128 *)data)[i] = value->integer; break;
+    default: rf_lane_store(data, lane, i, (int64_t)value->integer); break;
     }
-    return one;
+}
+
+void rf_vector_put(rf_vector_writer *writer, int64_t i, const rf_value *value) {
+    put_in_lane(writer->data, writer->vector->lane, i, value);
+    if (value->is_null) {
+        rf_bit_put(writer->validity, i, false);
+        writer->vector->validity = writer->validity;
+    }
 }
 
 rf_status rf_vector_repeat(rf_context *cx, rf_arena *arena, const rf_type *type, rf_value value,
                            int64_t count, rf_vector *out) {
-    uint64_t bytes[2];
-    const rf_vector one = describe_one(type, value, bytes);
-    void *data = rf_vector_make(cx, arena, type, one.lane, count, out);
-    RF_NEED(data);
-    out->bounds = one.bounds;
-    if (count > 0)
-        cx->simd->runs->expand(bytes, rf_lane_width(one.lane), &count, 1, data);
-    if (value.is_null) {
-        uint64_t *validity;
-        RF_NEW(cx, arena, validity, rf_word_count(count));
-        out->validity = validity;
+    rf_lane lane = type->lane;
+    rf_bounds bounds = {0};
+    if (rf_lane_is_integer(lane)) {
+        const int64_t cut = value.is_null ? 0 : (int64_t)value.integer;
+        bounds = (rf_bounds){value.is_null || cut == value.integer, cut, cut};
+        lane = bounds.known ? rf_lane_holding(cut, cut) : RF_LANE_I128;
     }
+    _Alignas(8) char one[16] = {0};
+    put_in_lane(one, lane, 0, &value);
+    void *data = rf_vector_make(cx, arena, type, lane, count, out);
+    RF_NEED(data);
+    out->bounds = bounds;
+    if (count > 0)
+        cx->simd->runs->expand(one, rf_lane_width(lane), &count, 1, data);
+    if (value.is_null)
+        RF_NEW(cx, arena, out->validity, rf_word_count(count));
     return RF_OK;
 }
 

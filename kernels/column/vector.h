@@ -65,6 +65,18 @@ RF_MUST_CHECK rf_status rf_vector_repeat(rf_context *cx, rf_arena *arena, const 
                                          rf_value value, int64_t count, rf_vector *out);
 rf_value rf_vector_get(const rf_vector *vector, int64_t i);
 
+/* Fills a vector one value at a time, each entry once, in any order. */
+typedef struct rf_vector_writer {
+    rf_vector *vector;
+    void *data;
+    uint64_t *validity; /* the vector gets it with its first null */
+} rf_vector_writer;
+
+RF_MUST_CHECK rf_status rf_vector_write(rf_context *cx, rf_arena *arena, const rf_type *type,
+                                        rf_lane lane, int64_t count, rf_vector *out,
+                                        rf_vector_writer *writer);
+void rf_vector_put(rf_vector_writer *writer, int64_t i, const rf_value *value);
+
 /* SQL's order of two values that are not null: below, at or above 0. NaN is the greatest. */
 int rf_value_compare(const rf_type *type, const rf_value *a, const rf_value *b);
 int rf_string_compare(rf_string a, rf_string b);
@@ -110,6 +122,9 @@ rf_bounds rf_vector_bounds(const rf_vector *vector);
 /* For a vector in I8 to I64: tight bounds, from one pass over all entries, null or not. */
 rf_bounds rf_vector_measure(const rf_context *cx, const rf_vector *vector);
 
+/* `count` bits as the integers 0 and 1, in I8. */
+RF_MUST_CHECK rf_status rf_bits_as_integers(rf_context *cx, rf_arena *arena, const uint64_t *bits,
+                                            int64_t count, rf_vector *out);
 /* The same values, those of both in one computable lane. */
 RF_MUST_CHECK rf_status rf_vectors_to_common_lane(rf_context *cx, rf_arena *arena, rf_vector *a,
                                                   rf_vector *b);

@@ -21,7 +21,9 @@ typedef struct rf_states {
 typedef struct rf_accumulator {
     int64_t state_size; /* a multiple of 8 */
     bool takes_any_lane;
-    bool needs_rows; /* it cannot take weights */
+    bool needs_rows;      /* it cannot take weights */
+    bool ignores_values;  /* it only asks which are null */
+    bool ignores_repeats; /* any weight above 0 acts as 1 */
     /* Adds entry i, if not null, to group ids[i]: weights[i] times (maybe 0), or once if NULL. */
     rf_status (*scatter)(rf_context *cx, rf_states *states, const rf_vector *values,
                          const int32_t *ids, const int64_t *weights);
@@ -54,6 +56,10 @@ typedef enum rf_aggregate_id {
     RF_AGGREGATE_MAX
 } rf_aggregate_id;
 
+/* The built-in accumulators, and the ways to read them. */
+extern const rf_aggregate rf_count_aggregate, rf_exact_sum, rf_exact_avg, rf_float_sum,
+    rf_float_avg, rf_min_aggregate, rf_max_aggregate;
+
 /* A built-in aggregate for an argument type, or RF_ERROR_TYPE. */
 RF_MUST_CHECK rf_status rf_aggregate_bind(rf_context *cx, rf_arena *arena, rf_aggregate_id id,
                                           const rf_type *argument, rf_aggregate *out);
@@ -65,6 +71,13 @@ static inline rf_states rf_states_make(rf_arena *arena, const rf_accumulator *ac
 
 /* Makes sure that the groups below `group_count` have states. */
 RF_MUST_CHECK rf_status rf_states_reserve(rf_context *cx, rf_states *states, int64_t group_count);
+
+/* Adds rows to a state's count, which may overflow only where runs stand for them. */
+static inline rf_status rf_add_rows(rf_context *cx, int64_t *count, int64_t rows) {
+    if (__builtin_add_overflow(*count, rows, count))
+        return RF_FAIL(cx, RF_ERROR_OVERFLOW, "a group has more than 2^63 - 1 rows");
+    return RF_OK;
+}
 
 RF_INLINE void *rf_state(const rf_states *states, int64_t id) {
     return (char *)states->buffer.data + (id + 1) * states->accumulator->state_size;

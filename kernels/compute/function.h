@@ -10,6 +10,7 @@
 #ifndef RF_KERNELS_COMPUTE_FUNCTION_H
 #define RF_KERNELS_COMPUTE_FUNCTION_H
 
+#include "kernels/base/text.h"
 #include "kernels/column/column.h"
 
 typedef struct rf_call {
@@ -25,22 +26,27 @@ typedef struct rf_call {
 
 typedef struct rf_function {
     const char *name;
-    /* Fills `out` with call->count entries, and may add nulls. It fails with RF_ERROR_OVERFLOW or
-     * RF_ERROR_VALUE on the first wanted entry that it cannot compute. */
+    /* Fills `out` with call->count entries, or with one that stands for all, and may add nulls. It
+     * fails with RF_ERROR_OVERFLOW or RF_ERROR_VALUE on the first wanted entry it cannot compute.
+     */
     rf_status (*kernel)(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out);
     bool sees_nulls;      /* else a null argument makes the result null, and its entry unwanted */
     bool takes_constants; /* a constant argument arrives as one entry, instead of repeated */
     bool needs_rows;      /* not pure: called for every selected row, and for no other */
+    bool never_fails;     /* whatever the values */
+    /* Optional. Writes its options for plans, as further arguments: ", 1, 2". */
+    void (*describe)(const void *options, rf_text *out);
 } rf_function;
 
-/* The rows whose result matters: those in which every condition of the chain is true or, where it
- * is `negated`, is not. A CASE branch adds a link. The chain is read only after a kernel fails, to
- * try again without the other rows. */
+typedef enum rf_guard_test { RF_IF_TRUE, RF_IF_NOT_TRUE, RF_IF_NOT_FALSE } rf_guard_test;
+
+/* The rows whose result matters: those that pass every link of the chain. A CASE branch adds a
+ * link. The chain is read only after a kernel fails, to try again without the other rows. */
 typedef struct rf_guard {
     const struct rf_guard *outer;
     const struct rf_selection *selection; /* either this */
-    const rf_column *condition;           /* or this */
-    bool negated;
+    const rf_column *condition;           /* or this, with its test */
+    rf_guard_test test;
 } rf_guard;
 
 /* A function with its result type and options. */
@@ -55,6 +61,16 @@ RF_MUST_CHECK rf_status rf_apply(rf_context *cx, rf_arena *arena, const rf_bound
                                  const rf_column *args, int arg_count, const rf_guard *guard,
                                  rf_column *out);
 
+/* For kernels that take constants: 0 for an argument that stands for all entries, else 1. */
+RF_INLINE int rf_call_step(const rf_call *call, int arg) {
+    return call->args[arg].count == call->count;
+}
+
+/* Word `word` of the data or the validity of such an argument. */
+RF_INLINE uint64_t rf_stepped_word(const uint64_t *bits, int step, int64_t word) {
+    return !bits ? UINT64_MAX : step ? bits[word] : 0 - (bits[0] & 1);
+}
+
 /* The core functions. None takes mixed types: the caller casts first. Integer lanes may differ. */
 
 /* Two arguments of one type; indexed by rf_comparison. With a constant, integers, dates and
@@ -65,6 +81,12 @@ extern const rf_function rf_function_range;
 typedef struct rf_range {
     rf_i128 low, high;
 } rf_range;
+/* Whether one argument in an integer lane is in a set. Its options are an rf_members. */
+extern const rf_function rf_function_member;
+typedef struct rf_members {
+    int64_t low, high;    /* less than 2^31 apart */
+    const uint64_t *bits; /* bit (value - low) */
+} rf_members;
 /* Indexed by rf_arithmetic. Integer lanes are taken as plain integers, so decimals that are added
  * must have the result's scale; a result outside call->type is an overflow. Only floats divide. */
 extern const rf_function rf_function_arithmetic[4];

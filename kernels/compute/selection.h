@@ -45,6 +45,9 @@ RF_MUST_CHECK rf_status rf_selection_mask(rf_context *cx, rf_arena *arena,
 RF_MUST_CHECK rf_status rf_selection_weights(rf_context *cx, rf_arena *arena,
                                              const rf_selection *selection, const int64_t *ends,
                                              int64_t run_count, int64_t **out);
+/* A bit for each run whose weight is above 0. */
+RF_MUST_CHECK rf_status rf_weighty_runs(rf_context *cx, rf_arena *arena, const int64_t *weights,
+                                        int64_t run_count, uint64_t **out);
 /* The selected rows of `column`, in its own encoding. Flat values are read only inside spans. */
 RF_MUST_CHECK rf_status rf_selection_pack(rf_context *cx, rf_arena *arena, rf_selection *selection,
                                           const rf_column *column, rf_column *out);

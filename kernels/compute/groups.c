@@ -1,0 +1,254 @@
+/* The hash table has every key. In front of it stands an array, for keys whose parts each have few
+ * possible values: the parts are digits, the number they spell is a slot, and the slot remembers
+ * the id that the hash table gave. So each distinct key is hashed once, not each entry.
+ *
+ * The array is only a memo. It is made anew when a batch brings other dictionaries or bounds. */
+#include "kernels/compute/groups.h"
+
+#include <string.h>
+
+#include "kernels/base/thresholds.h"
+#include "kernels/compute/key_table.h"
+
+enum { UNKNOWN_BYTE = 0x80, UNKNOWN = INT32_MIN + 0x808080, ASKED = -2 };
+
+/* The values that one part of the key may take. */
+typedef struct digit {
+    int64_t min, max;
+    bool has_nulls; /* adds a binary digit */
+    bool is_code;
+    const void *dictionary_id;
+} digit;
+
+struct rf_groups {
+    rf_key_table table;
+    digit *digits;
+    int64_t slot_count; /* 0 without an array. One more slot takes the entries left out. */
+    rf_buffer slots;
+    int64_t keys_seen; /* since the array was made */
+};
+
+rf_status rf_groups_create(rf_context *cx, rf_arena *arena, const rf_type *const *types,
+                           int key_count, bool exact_bits, rf_groups **out) {
+    RF_NEW(cx, arena, *out, 1);
+    RF_NEW(cx, arena, (*out)->digits, key_count);
+    return rf_key_table_init(cx, arena, types, key_count, exact_bits, &(*out)->table);
+}
+
+int64_t rf_groups_count(const rf_groups *groups) {
+    return groups->table.key_count;
+}
+
+rf_status rf_groups_keys(rf_context *cx, rf_arena *arena, const rf_groups *groups, int key,
+                         int64_t first, int64_t count, rf_vector *out) {
+    return rf_key_table_read(cx, arena, &groups->table, key, first, count, out);
+}
+
+/* The values of the entries at `positions`, or of all if it is NULL: a vector for each key. */
+static rf_status key_values(rf_context *cx, rf_arena *scratch, const rf_column *keys, int key_count,
+                            const int32_t *positions, int64_t count, rf_vector **out) {
+    const rf_vector picked = {.lane = RF_LANE_I32, .count = count, .data = positions};
+    RF_NEW(cx, scratch, *out, key_count);
+    for (int i = 0; i < key_count; i++) {
+        rf_column key = keys[i];
+        rf_vector *entries = rf_column_entry_vector(&key);
+        if (positions)
+            RF_TRY(rf_vector_take(cx, scratch, entries, &picked, entries));
+        RF_TRY(rf_column_entry_values(cx, scratch, &key, &(*out)[i]));
+    }
+    return RF_OK;
+}
+
+/* Asks the hash table about each entry in `mask`. New keys go into `growing`, if there is one. */
+static rf_status hash_entries(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
+                              rf_key_table *growing, const rf_column *keys, const uint64_t *mask,
+                              int32_t *ids) {
+    const int64_t entry_count = rf_column_entry_count(keys);
+    int64_t count = entry_count;
+    int32_t *positions = NULL, *found = ids;
+    if (mask) {
+        RF_ALLOC(cx, scratch, positions, entry_count);
+        RF_ALLOC(cx, scratch, found, entry_count);
+        count = cx->simd->move->positions(mask, entry_count, 0, RF_LANE_I32, positions);
+        memset(ids, 0xFF, (size_t)entry_count * sizeof *ids);
+    }
+    rf_vector *values;
+    RF_TRY(key_values(cx, scratch, keys, table->part_count, positions, count, &values));
+    RF_TRY(growing ? rf_key_table_add(cx, scratch, growing, values, found)
+                   : rf_key_table_find(cx, scratch, table, values, found));
+    for (int64_t i = 0; mask && i < count; i++)
+        ids[positions[i]] = found[i];
+    return RF_OK;
+}
+
+/* The small integers that stand for a key's entries; `numbers` has no data if there are none. */
+static rf_status to_digit(rf_context *cx, rf_arena *scratch, const rf_column *key,
+                          rf_vector *numbers, digit *out) {
+    if (rf_column_has_codes(key)) {
+        *numbers = key->codes;
+        *out =
+            (digit){0, key->values.count - 1, numbers->validity != NULL, true, key->dictionary_id};
+        numbers->data = key->values.count > 0 ? numbers->data : NULL;
+        return RF_OK;
+    }
+    if (key->values.lane == RF_LANE_BIT) {
+        RF_TRY(rf_bits_as_integers(cx, scratch, key->values.data, key->values.count, numbers));
+        numbers->validity = key->values.validity;
+    } else if (rf_lane_is_integer(key->values.lane)) {
+        RF_TRY(rf_vector_to_computable(cx, scratch, &key->values, numbers));
+    }
+    if (!numbers->data || numbers->lane == RF_LANE_I128) {
+        numbers->data = NULL;
+        return RF_OK;
+    }
+    const rf_bounds bounds =
+        numbers->bounds.known ? numbers->bounds : rf_vector_measure(cx, numbers);
+    *out = (digit){.min = bounds.min, .max = bounds.max, .has_nulls = numbers->validity != NULL};
+    return RF_OK;
+}
+
+static bool digit_covers(const digit *have, const digit *need) {
+    if (have->is_code != need->is_code || (need->has_nulls && !have->has_nulls))
+        return false;
+    if (need->is_code && (!need->dictionary_id || have->dictionary_id != need->dictionary_id))
+        return false;
+    return have->min <= need->min && need->max <= have->max;
+}
+
+/* The product of the digits' extents, or more than RF_INDEX_SLOTS. */
+static int64_t slots_for(const digit *digits, int count) {
+    rf_i128 product = 1;
+    for (int i = 0; i < count && product <= RF_INDEX_SLOTS; i++)
+        product *= ((rf_i128)digits[i].max - digits[i].min + 1) * (1 + digits[i].has_nulls);
+    return product > RF_INDEX_SLOTS ? RF_INDEX_SLOTS + 1 : (int64_t)product;
+}
+
+/* Bounds that differ a little from batch to batch should not clear the array each time. So a digit
+ * that has to grow takes in its old range, and some more. */
+static digit widened(digit need, const digit *had) {
+    if (need.is_code || had->is_code)
+        return need;
+    const rf_i128 margin = ((rf_i128)had->max - had->min) / 16;
+    const rf_i128 min = need.min < had->min ? need.min - margin : had->min;
+    const rf_i128 max = need.max > had->max ? need.max + margin : had->max;
+    return (digit){.min = min < INT64_MIN ? INT64_MIN : (int64_t)min,
+                   .max = max > INT64_MAX ? INT64_MAX : (int64_t)max,
+                   .has_nulls = need.has_nulls || had->has_nulls};
+}
+
+/* Makes the array fit the `needed` digits, unless that would cost too much. */
+static rf_status prepare_array(rf_context *cx, rf_groups *groups, const digit *needed,
+                               bool *usable) {
+    const int key_count = groups->table.part_count;
+    *usable = groups->slot_count > 0;
+    for (int i = 0; i < key_count; i++)
+        *usable = *usable && digit_covers(&groups->digits[i], &needed[i]);
+    const int64_t budget = rf_min64(groups->keys_seen * RF_INDEX_SLOTS_PER_KEY, RF_INDEX_SLOTS);
+    if (*usable || slots_for(needed, key_count) > budget)
+        return RF_OK;
+    for (int i = 0; i < key_count; i++)
+        groups->digits[i] = groups->slot_count ? widened(needed[i], &groups->digits[i]) : needed[i];
+    if (slots_for(groups->digits, key_count) > budget)
+        memcpy(groups->digits, needed, (size_t)key_count * sizeof *needed);
+    const int64_t slot_count = slots_for(groups->digits, key_count);
+    groups->slot_count = groups->keys_seen = 0;
+    RF_TRY(rf_buffer_reserve(cx, groups->table.arena, &groups->slots, (slot_count + 1) * 4));
+    int32_t *slots = memset(groups->slots.data, UNKNOWN_BYTE, (size_t)slot_count * 4);
+    slots[slot_count] = RF_NO_GROUP;
+    groups->slot_count = slot_count;
+    *usable = true;
+    return RF_OK;
+}
+
+static rf_status spell_slots(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
+                             const rf_vector *numbers, const uint64_t *mask, int32_t *out) {
+    const int64_t count = numbers[0].count;
+    for (int i = 0; i < groups->table.part_count; i++) {
+        const digit range = groups->digits[i];
+        cx->simd->math->add_digit(numbers[i].data, numbers[i].lane, count, range.min,
+                                  (int32_t)(range.max - range.min + 1), i == 0, out);
+        if (range.has_nulls) {
+            rf_vector valid;
+            RF_TRY(rf_bits_as_integers(cx, scratch, numbers[i].validity, count, &valid));
+            cx->simd->math->add_digit(valid.data, valid.lane, count, 0, 2, false, out);
+        }
+    }
+    const int32_t left_out = (int32_t)groups->slot_count;
+    if (mask)
+        cx->simd->move->blend(mask, out, 1, &left_out, 0, 4, count, out);
+    return RF_OK;
+}
+
+/* Hashes the first entry of each slot that has no id yet, and fills those slots. */
+static rf_status learn_slots(rf_context *cx, rf_arena *scratch, rf_groups *groups,
+                             const rf_column *keys, const int32_t *spelled, int64_t count) {
+    int32_t *slots = groups->slots.data, *firsts, *ids;
+    int64_t new_count = 0;
+    RF_ALLOC(cx, scratch, firsts, count);
+    RF_ALLOC(cx, scratch, ids, count);
+    for (int64_t i = 0; i < count; i++) {
+        if (slots[spelled[i]] == UNKNOWN) {
+            slots[spelled[i]] = ASKED;
+            firsts[new_count++] = (int32_t)i;
+        }
+    }
+    rf_vector *values;
+    RF_TRY(key_values(cx, scratch, keys, groups->table.part_count, firsts, new_count, &values));
+    RF_TRY(rf_key_table_add(cx, scratch, &groups->table, values, ids));
+    for (int64_t i = 0; i < new_count; i++)
+        slots[spelled[firsts[i]]] = ids[i];
+    return RF_OK;
+}
+
+static rf_status index_entries(rf_context *cx, rf_arena *scratch, rf_groups *groups,
+                               const rf_column *keys, const rf_vector *numbers,
+                               const uint64_t *mask, int32_t *ids) {
+    const int64_t count = numbers[0].count;
+    int32_t *spelled;
+    RF_ALLOC(cx, scratch, spelled, count);
+    RF_TRY(spell_slots(cx, scratch, groups, numbers, mask, spelled));
+    rf_tally(cx, RF_COUNTER_KEYS_INDEXED, count);
+    const rf_vector found = {.lane = RF_LANE_I32, .count = count, .data = ids};
+    cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
+    if (rf_vector_measure(cx, &found).min != UNKNOWN)
+        return RF_OK;
+    RF_TRY(learn_slots(cx, scratch, groups, keys, spelled, count));
+    cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
+    return RF_OK;
+}
+
+rf_status rf_groups_assign(rf_context *cx, rf_arena *scratch, rf_groups *groups,
+                           const rf_column *keys, const uint64_t *mask, int32_t *ids) {
+    const int key_count = groups->table.part_count;
+    rf_vector *numbers;
+    digit *needed;
+    RF_NEW(cx, scratch, numbers, key_count);
+    RF_NEW(cx, scratch, needed, key_count);
+    bool usable = rf_column_entry_count(keys) > 0;
+    for (int i = 0; i < key_count && usable; i++) {
+        RF_TRY(to_digit(cx, scratch, &keys[i], &numbers[i], &needed[i]));
+        usable = numbers[i].data != NULL;
+    }
+    groups->keys_seen += rf_column_entry_count(keys);
+    if (usable)
+        RF_TRY(prepare_array(cx, groups, needed, &usable));
+    return usable ? index_entries(cx, scratch, groups, keys, numbers, mask, ids)
+                  : hash_entries(cx, scratch, &groups->table, &groups->table, keys, mask, ids);
+}
+
+/* One key with a small dictionary is looked up value by value, not entry by entry. */
+rf_status rf_groups_find(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
+                         const rf_column *keys, const uint64_t *mask, int32_t *ids) {
+    const int64_t count = rf_column_entry_count(keys);
+    if (groups->table.part_count > 1 || !rf_column_has_codes(keys) || keys->codes.validity ||
+        keys->values.count >= count)
+        return hash_entries(cx, scratch, &groups->table, NULL, keys, mask, ids);
+    const int32_t none = RF_NO_GROUP;
+    int32_t *ids_of_values;
+    RF_ALLOC(cx, scratch, ids_of_values, keys->values.count);
+    RF_TRY(rf_key_table_find(cx, scratch, &groups->table, &keys->values, ids_of_values));
+    cx->simd->move->gather(ids_of_values, 4, keys->codes.data, keys->codes.lane, count, ids);
+    if (mask)
+        cx->simd->move->blend(mask, ids, 1, &none, 0, 4, count, ids);
+    return RF_OK;
+}

@@ -1,0 +1,155 @@
+/* min and max, of any type. The length of a run does not matter, only whether a row of it counts.
+ */
+#include <string.h>
+
+#include "kernels/column/box.h"
+#include "kernels/compute/accumulator.h"
+
+typedef struct extreme {
+    rf_value best;
+    int64_t room; /* 0 until a value has come; then, for a string, the bytes of its own copy */
+} extreme;
+
+/* -1 for min and 1 for max. */
+static int direction(const rf_states *states) {
+    return states->accumulator == rf_min_aggregate.accumulator ? -1 : 1;
+}
+
+static rf_status keep_string(rf_context *cx, rf_states *states, extreme *state, rf_string string) {
+    char *bytes = (char *)state->best.string.bytes;
+    if (string.size >= state->room) {
+        RF_NEED(bytes = rf_arena_bytes(cx, states->arena, 2 * string.size + 1));
+        state->room = 2 * string.size + 1;
+    }
+    state->best.string = (rf_string){memcpy(bytes, string.bytes, (size_t)string.size), string.size};
+    return RF_OK;
+}
+
+static rf_status offer(rf_context *cx, rf_states *states, int32_t id, rf_value value) {
+    extreme *state = rf_state(states, id);
+    const rf_type *type = states->type;
+    if (id < 0 || (state->room &&
+                   rf_value_compare(type, &value, &state->best) * (int64_t)direction(states) <= 0))
+        return RF_OK;
+    if (type->lane == RF_LANE_STRING)
+        return keep_string(cx, states, state, value.string);
+    if (type->lane == RF_LANE_BOX) {
+        rf_vector one = {.type = type, .lane = RF_LANE_BOX, .count = 1, .data = &value.box};
+        RF_TRY(rf_boxes_keep(cx, states->arena, &one, &one));
+        value = rf_vector_get(&one, 0);
+    }
+    *state = (extreme){value, 1};
+    return RF_OK;
+}
+
+/* A quick test that most entries fail. `lane` is I64 for all of I8 to I64. */
+RF_INLINE bool may_improve(const extreme *state, const rf_vector *values, rf_lane lane, bool is_max,
+                           int64_t i) {
+    if (!state->room)
+        return true;
+    if (lane == RF_LANE_I64) {
+        const int64_t value = rf_lane_load(values->data, values->lane, i);
+        return is_max ? value > state->best.integer : value < state->best.integer;
+    }
+    if (lane == RF_LANE_F64) {
+        const double value = ((const double *)values->data)[i], best = state->best.real;
+        return is_max ? !(value <= best) && best == best
+                      : !(value >= best); /* NOLINT(misc-redundant-*) */
+    }
+    if (lane == RF_LANE_STRING) {
+        const int order =
+            rf_string_compare(((const rf_string *)values->data)[i], state->best.string);
+        return is_max ? order > 0 : order < 0;
+    }
+    return true;
+}
+
+/* Entries to offer: those in [first, end) that `mask` selects, each to ids[i x id_step]. */
+typedef struct offers {
+    rf_vector values;
+    const uint64_t *mask;
+    int64_t first, end;
+    const int32_t *ids;
+    int id_step;
+    const int64_t *weights;
+} offers;
+
+RF_INLINE rf_status offer_in(rf_context *cx, rf_states *states, offers all, rf_lane lane) {
+    const extreme *extremes = rf_state(states, 0);
+    const bool is_max = direction(states) > 0;
+    for (int64_t word = all.first >> 6; word * 64 < all.end; word++) {
+        uint64_t rest = rf_bits_word(all.mask, word, all.end) &
+                        ~rf_low_bits(rf_max64(all.first - word * 64, 0));
+        for (; rest; rest &= rest - 1) {
+            const int64_t i = word * 64 + __builtin_ctzll(rest);
+            const int32_t id = all.ids[i * all.id_step];
+            if (may_improve(&extremes[id], &all.values, lane, is_max, i) &&
+                (!all.weights || all.weights[i]))
+                RF_TRY(offer(cx, states, id, rf_vector_get(&all.values, i)));
+        }
+    }
+    return RF_OK;
+}
+
+static rf_status offer_all(rf_context *cx, rf_states *states, const offers *all) {
+    if (all->values.lane <= RF_LANE_I64)
+        return offer_in(cx, states, *all, RF_LANE_I64);
+    if (all->values.lane == RF_LANE_F64)
+        return offer_in(cx, states, *all, RF_LANE_F64);
+    return all->values.lane == RF_LANE_STRING ? offer_in(cx, states, *all, RF_LANE_STRING)
+                                              : offer_in(cx, states, *all, RF_LANE_BOX);
+}
+
+static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *values,
+                         const int32_t *ids, const int64_t *weights) {
+    return offer_all(cx, states,
+                     &(offers){*values, values->validity, 0, values->count, ids, 1, weights});
+}
+
+static rf_status reduce(rf_context *cx, rf_states *states, int32_t id, const rf_vector *values,
+                        const uint64_t *mask, int64_t first, int64_t end) {
+    if (values->lane > RF_LANE_I64)
+        return offer_all(cx, states, &(offers){*values, mask, first, end, &id, 0, NULL});
+    int64_t min = INT64_MAX, max = INT64_MIN;
+    cx->simd->reduce->min_max(values->data, values->lane, mask, first, end, &min, &max);
+    if (min > max)
+        return RF_OK;
+    return offer(cx, states, id, (rf_value){.integer = direction(states) < 0 ? min : max});
+}
+
+static rf_status merge(rf_context *cx, rf_states *states, const rf_states *from, int64_t first,
+                       const int32_t *ids, int64_t count) {
+    const extreme *others = rf_state(from, first);
+    for (int64_t i = 0; i < count; i++)
+        if (others[i].room)
+            RF_TRY(offer(cx, states, ids[i], others[i].best));
+    return RF_OK;
+}
+
+static rf_status finish(rf_context *cx, rf_arena *arena, const rf_aggregate *aggregate,
+                        const rf_states *states, int64_t first, int64_t count, rf_vector *out) {
+    const extreme *extremes = rf_state(states, first);
+    const rf_value null = {.is_null = true};
+    rf_vector_writer writer;
+    RF_TRY(rf_vector_write(cx, arena, aggregate->type, aggregate->type->lane, count, out, &writer));
+    for (int64_t i = 0; i < count; i++)
+        rf_vector_put(&writer, i, extremes[i].room ? &extremes[i].best : &null);
+    return RF_OK;
+}
+
+/* Two accumulators, alike but for their address: that is what gives a state its direction. */
+static const rf_accumulator seekers[2] = {
+    {.state_size = sizeof(extreme),
+     .ignores_repeats = true,
+     .scatter = scatter,
+     .reduce = reduce,
+     .merge = merge},
+    {.state_size = sizeof(extreme),
+     .ignores_repeats = true,
+     .scatter = scatter,
+     .reduce = reduce,
+     .merge = merge},
+};
+
+const rf_aggregate rf_min_aggregate = {"min", &seekers[0], NULL, finish};
+const rf_aggregate rf_max_aggregate = {"max", &seekers[1], NULL, finish};
