@@ -55,11 +55,12 @@ static rf_storage choose_storage(const rf_adapter_spec *spec, int column) {
                         .code_lane = RF_LANE_I32};
 }
 
-static rf_status refuse_decoding(rf_context *cx, const char *name) {
-    return RF_FAIL(cx, RF_ERROR_UNSUPPORTED,
-                   "column \"%.200s\" is run-end encoded, but the consumer reads no runs and "
-                   "forbids decoding",
-                   name);
+/* The fields of structs and the items of lists always come out flat. */
+static bool has_runs_inside(const rf_type *type) {
+    for (int i = 0; i < type->child_count; i++)
+        if (type->children[i].encodings & RF_ANY_RUNS || has_runs_inside(type->children[i].type))
+            return true;
+    return false;
 }
 
 static rf_status plan_column(rf_context *cx, rf_arena *arena, const rf_adapter_spec *spec,
@@ -69,9 +70,12 @@ static rf_status plan_column(rf_context *cx, rf_arena *arena, const rf_adapter_s
     RF_TRY(
         rf_explain_error(cx, rf_type_check_readable(cx, field->type), "column \"%.200s\": ", name));
     *storage = choose_storage(spec, column);
-    if (spec->consumer.forbid_decoding && field->encodings & RF_ANY_RUNS &&
-        !(storage->encoding & RF_ANY_RUNS))
-        return refuse_decoding(cx, name);
+    const bool decodes = field->encodings & RF_ANY_RUNS && !(storage->encoding & RF_ANY_RUNS);
+    if (spec->consumer.forbid_decoding && (decodes || has_runs_inside(field->type)))
+        return RF_FAIL(
+            cx, RF_ERROR_UNSUPPORTED,
+            "column \"%.200s\" has runs that the consumer cannot be given, and it forbids decoding",
+            name);
     out->encodings = storage->encoding;
     RF_NEED(out->name = rf_arena_text(cx, arena, name, (int64_t)strlen(name)));
     return rf_type_copy(cx, arena, field->type, &out->type);
@@ -114,6 +118,8 @@ rf_status rf_adapter_create(rf_context *cx, rf_arena *arena, const rf_adapter_sp
             rf_text_printf(&changes, "%s: %s to %s\n", fields[i].name,
                            rf_encodings_name(spec->fields[i].encodings),
                            rf_encodings_name(storage->encoding));
+        if (has_runs_inside(fields[i].type))
+            rf_text_printf(&changes, "%s: nested ree to flat\n", fields[i].name);
     }
     RF_TRY(changes.status);
     adapter->report.changes = rf_text_get(&changes);

@@ -14,7 +14,7 @@
 #include "kernels/column/views.h"
 #include "kernels/compute/groups.h"
 
-/* The most that the number of runs so far is multiplied by to guess their final number. */
+/* The most that a count so far is multiplied by to guess its final value. */
 enum { BOLDEST_GUESS = 64 };
 
 struct rf_builder {
@@ -111,15 +111,26 @@ static rf_status continues_run(rf_context *cx, rf_builder *builder, const rf_vec
     return RF_OK;
 }
 
+/* What `count` comes to if it grows by `factor`, with a margin. */
+static int64_t extrapolate(int64_t count, double factor) {
+    const double guess =
+        (double)count * (factor * 1.1 < BOLDEST_GUESS ? factor * 1.1 : BOLDEST_GUESS);
+    return factor > 1 && guess < 0x1p62 ? (int64_t)guess : count;
+}
+
+void rf_builder_expect(rf_builder *builder, int64_t row_count, double factor) {
+    builder->storage.row_count = extrapolate(row_count, factor);
+    if (!has_runs(builder))
+        builder->entries.expected_count = builder->storage.row_count;
+}
+
 /* Expects the rest of the rows to have runs as these had. Growing is then rare, and so is copying.
  */
 static void guess_run_count(rf_builder *builder, int64_t run_count, int64_t row_count) {
-    const double factor = (double)builder->storage.row_count / (double)row_count;
-    if (factor >= 1 && !builder->storage.entry_count)
+    const int64_t all_rows = builder->storage.row_count;
+    if (all_rows >= row_count && !builder->storage.entry_count)
         builder->entries.expected_count = builder->ends.expected_count =
-            factor * 1.1 < BOLDEST_GUESS
-                ? rf_min64((int64_t)((double)run_count * factor * 1.1), builder->storage.row_count)
-                : run_count * BOLDEST_GUESS;
+            rf_min64(extrapolate(run_count, (double)all_rows / (double)row_count), all_rows);
 }
 
 static rf_status write_ends(rf_context *cx, rf_builder *builder, const rf_column *column,
@@ -137,7 +148,8 @@ static rf_status write_ends(rf_context *cx, rf_builder *builder, const rf_column
     RF_ALLOC(cx, builder->scratch, wide, kept);
     if (column->ends) {
         cx->simd->move->compress(column->ends, sizeof *wide, lasts, count, wide);
-        cx->simd->runs->rebase(wide, RF_LANE_I64, kept, -base, wide);
+        for (int64_t run = 0; run < kept; run++)
+            wide[run] += base;
     } else {
         cx->simd->move->positions(lasts, count, base + 1, RF_LANE_I64, wide);
     }

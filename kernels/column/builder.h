@@ -40,6 +40,9 @@ RF_MUST_CHECK rf_status rf_builder_append(rf_context *cx, rf_builder *builder,
 RF_MUST_CHECK rf_status rf_builder_append_array(rf_context *cx, rf_builder *builder,
                                                 const rf_array *array, int64_t first_row,
                                                 int64_t row_count);
+/* A new guess, for a caller that learns as it goes: about `factor` times `row_count` rows in all.
+ */
+void rf_builder_expect(rf_builder *builder, int64_t row_count, double factor);
 int64_t rf_builder_row_count(const rf_builder *builder);
 int64_t rf_builder_entry_count(const rf_builder *builder);
 int64_t rf_builder_dictionary_count(const rf_builder *builder);

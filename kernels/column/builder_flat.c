@@ -174,9 +174,9 @@ rf_status rf_flat_append(rf_context *cx, rf_arena *scratch, rf_flat *flat,
     if (column->row_count > INT64_MAX - flat->count)
         return RF_FAIL(cx, RF_ERROR_OVERFLOW, "an array cannot have more than %" PRId64 " rows",
                        INT64_MAX);
-    rf_column plain = {.row_count = column->row_count, .ends = column->ends};
     if (flat->layout != RF_LAYOUT_NULL) {
-        RF_TRY(rf_column_entry_values(cx, scratch, column, &plain.values));
+        rf_column plain;
+        RF_TRY(rf_column_resolve(cx, scratch, column, &plain));
         if (flat->type->lane == RF_LANE_BOX && plain.ends)
             return append_box_runs(cx, flat, &plain);
         if (flat->layout == RF_LAYOUT_FIXED)
