@@ -52,5 +52,9 @@ struct rf_node {
 };
 
 const char *rf_decode_reason_name(rf_decode_reason reason);
+/* The source_column of a node that keeps its input's columns in place. */
+int rf_node_same_column(const rf_node *node, int column);
+/* Refuses a node that needs rows in a column that may come in runs. Nothing decodes secretly. */
+RF_MUST_CHECK rf_status rf_node_check(rf_context *cx, const rf_node *node);
 
 #endif

@@ -46,9 +46,10 @@ typedef struct rf_worker {
     rf_run *run;
     rf_context *cx; /* changes when the worker moves to its thread: do not keep it */
     rf_arena *arena;
-    int index;               /* among the workers of one rf_drain */
-    rf_operator *operators;  /* all that it has opened */
-    rf_node_stats accounted; /* the time and counters that its operators have claimed */
+    int index;                    /* among the workers of one rf_drain */
+    rf_operator *operators;       /* all that it has opened */
+    const atomic_bool *abandoned; /* set when another worker of the same drain has failed */
+    rf_node_stats accounted;      /* the time and counters that its operators have claimed */
 } rf_worker;
 
 struct rf_operator {
@@ -69,6 +70,7 @@ struct rf_operator {
 RF_MUST_CHECK rf_status rf_run_create(rf_context *cx, rf_arena *arena, const rf_node *plan,
                                       const rf_run_options *options, rf_worker **out);
 rf_node_state *rf_run_state(const rf_run *run, const rf_node *node);
+void rf_node_stats_add(rf_node_stats *total, const rf_node_stats *part);
 /* Adds what the worker's operators have done since the last call to their nodes' states. */
 void rf_worker_publish_stats(rf_worker *worker);
 
@@ -76,6 +78,9 @@ void rf_worker_publish_stats(rf_worker *worker);
 RF_MUST_CHECK rf_status rf_open(rf_worker *worker, const rf_node *node, rf_operator **out);
 /* The next batch, which has selected rows, or NULL at the end. */
 RF_MUST_CHECK rf_status rf_pull(rf_operator *op, const rf_batch **out);
+
+/* Like rf_pull on op->input, which it opens first: for a node that is not streaming. */
+RF_MUST_CHECK rf_status rf_pull_input(rf_operator *op, const rf_batch **out);
 
 /* Draining: how an operator that needs all of its input gets it, on several threads if it can. */
 

@@ -10,6 +10,8 @@
 RF_MUST_CHECK rf_status rf_node_rows(rf_context *cx, rf_arena *arena, int64_t row_count,
                                      const rf_node **out);
 
+bool rf_node_is_one_row(const rf_node *node);
+
 /* Keeps the rows in which all predicates are true. Each sees only the rows that those before it
  * kept. The first `kept_count` columns go on; the others are only read here. */
 RF_MUST_CHECK rf_status rf_node_filter(rf_context *cx, rf_arena *arena, const rf_node *input,
@@ -28,6 +30,9 @@ RF_MUST_CHECK rf_status rf_node_slice(rf_context *cx, rf_arena *arena, const rf_
  * Dictionaries stay. */
 RF_MUST_CHECK rf_status rf_node_materialize(rf_context *cx, rf_arena *arena, const rf_node *input,
                                             const rf_decode_reason *reasons, const rf_node **out);
+
+/* The reasons of a MaterializeFlat, one for each column; NULL for any other node. */
+const rf_decode_reason *rf_node_decode_reasons(const rf_node *node);
 
 typedef struct rf_measure {
     rf_aggregate aggregate;

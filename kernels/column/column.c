@@ -48,16 +48,21 @@ rf_status rf_column_resolve(rf_context *cx, rf_arena *arena, const rf_column *co
     return RF_OK;
 }
 
-rf_status rf_column_expand(rf_context *cx, rf_arena *arena, const rf_column *column,
+rf_status rf_column_decode(rf_context *cx, rf_arena *arena, const rf_column *column,
                            rf_column *out) {
     *out = *column;
     if (!out->ends)
         return RF_OK;
     rf_vector *entries = rf_column_entry_vector(out);
     RF_TRY(rf_vector_expand(cx, arena, entries, out->ends, entries));
-    rf_tally(cx, RF_COUNTER_ROWS_EXPANDED, out->row_count);
     out->ends = NULL;
     return RF_OK;
+}
+
+rf_status rf_column_expand(rf_context *cx, rf_arena *arena, const rf_column *column,
+                           rf_column *out) {
+    rf_tally(cx, RF_COUNTER_ROWS_EXPANDED, column->ends ? column->row_count : 0);
+    return rf_column_decode(cx, arena, column, out);
 }
 
 rf_status rf_column_row_values(rf_context *cx, rf_arena *arena, const rf_column *column,

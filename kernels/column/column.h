@@ -69,7 +69,10 @@ RF_MUST_CHECK rf_status rf_column_entry_values(rf_context *cx, rf_arena *arena,
 /* The same column without codes. */
 RF_MUST_CHECK rf_status rf_column_resolve(rf_context *cx, rf_arena *arena, const rf_column *column,
                                           rf_column *out);
-/* Gives rows: spreads the runs and keeps a dictionary. Counted as RF_COUNTER_ROWS_EXPANDED. */
+/* Gives rows: spreads the runs and keeps a dictionary. */
+RF_MUST_CHECK rf_status rf_column_decode(rf_context *cx, rf_arena *arena, const rf_column *column,
+                                         rf_column *out);
+/* The same for a kernel's own use, which is counted as RF_COUNTER_ROWS_EXPANDED. */
 RF_MUST_CHECK rf_status rf_column_expand(rf_context *cx, rf_arena *arena, const rf_column *column,
                                          rf_column *out);
 /* Gives rows: the value of each. */

@@ -91,9 +91,10 @@ rf_status rf_selection_intersect(rf_context *cx, rf_arena *arena, rf_selection *
     rf_column both[2];
     RF_TRY(rf_column_resolve(cx, arena, condition, &both[0]));
     RF_TRY(rf_selection_column(cx, arena, selection, &both[1]));
-    const int64_t expanded = cx->counters[RF_COUNTER_ROWS_EXPANDED];
+    for (int i = 0; i < 2; i++)
+        if (!both[!i].ends)
+            RF_TRY(rf_column_decode(cx, arena, &both[i], &both[i]));
     RF_TRY(rf_columns_align(cx, arena, both, 2));
-    cx->counters[RF_COUNTER_ROWS_EXPANDED] = expanded; /* a mask is not a decoded column */
     return select_entries(cx, arena, &both[0], both[1].values.data, selection);
 }
 

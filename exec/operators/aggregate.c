@@ -1,0 +1,286 @@
+/* Aggregate: GROUP BY and its measures. kernels/compute/fold.h does the work on each batch.
+ *
+ * Each thread fills a table of its own, and the tables are merged at the end. Groups come out in
+ * the order of their first rows whatever the thread count: every thread notes which groups it
+ * founded in which morsel, and those notes are replayed in morsel order.
+ *
+ * On sorted keys a group is finished once its key has passed, so the table is emptied as it goes.
+ */
+#include <stdlib.h>
+
+#include "exec/expr/evaluate.h"
+#include "exec/operators/aggregate_table.h"
+
+typedef struct aggregate_node {
+    rf_node base;
+    rf_aggregate_spec spec;
+    const rf_expr **exprs; /* the keys, then the arguments */
+} aggregate_node;
+
+/* The groups [first, end) of one thread's table were founded in this morsel. */
+typedef struct founding {
+    int64_t morsel, first, end;
+    const struct partial *by;
+} founding;
+
+typedef struct partial {
+    _Alignas(64) rf_evaluator *evaluator; /* NULL until the thread has had a batch */
+    rf_aggregate_table table;
+    rf_buffer foundings;
+    int32_t *merged_ids; /* of its groups in the first table; NULL for that table itself */
+} partial;
+
+typedef struct aggregate_operator {
+    rf_operator base;
+    partial *partials;
+    bool streams, has_read_all;
+    /* The finished groups that are being handed out. */
+    rf_vector *results;
+    const int32_t *order; /* NULL: as they are */
+    int64_t result_count, next_result;
+    /* While streaming: */
+    rf_arena *table_arena, *input_scratch;
+    rf_batch held; /* evaluated rows that belong to the next table */
+} aggregate_operator;
+
+static rf_status start_partial(rf_context *cx, rf_arena *arena, const aggregate_node *node,
+                               partial *own) {
+    RF_TRY(rf_evaluator_create(cx, arena, node->exprs, node->base.column_count, &own->evaluator));
+    return rf_aggregate_table_init(cx, arena, &node->spec, &own->table);
+}
+
+static rf_status note_founding(rf_worker *worker, partial *own, int64_t morsel, int64_t first) {
+    const founding note = {morsel, first, rf_aggregate_table_size(&own->table), own};
+    return note.end > first
+               ? rf_buffer_append(worker->cx, worker->arena, &own->foundings, &note, sizeof note)
+               : RF_OK;
+}
+
+static rf_status consume(void *state, rf_worker *worker, rf_arena *scratch, const rf_batch *batch) {
+    aggregate_operator *self = state;
+    partial *own = &self->partials[worker->index];
+    if (!own->evaluator)
+        RF_TRY(
+            start_partial(worker->cx, worker->arena, (const aggregate_node *)self->base.node, own));
+    const int64_t known = rf_aggregate_table_size(&own->table);
+    rf_batch values;
+    RF_TRY(rf_evaluate(worker->cx, scratch, own->evaluator, batch, &values));
+    RF_TRY(rf_aggregate_table_add(worker->cx, scratch, &own->table, &values));
+    return note_founding(worker, own, batch->morsel, known);
+}
+
+static int compare_foundings(const void *left, const void *right) {
+    const founding *a = left, *b = right;
+    if (a->morsel != b->morsel)
+        return a->morsel < b->morsel ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static rf_status order_by_first_row(aggregate_operator *self, rf_buffer *foundings) {
+    rf_context *cx = self->base.worker->cx;
+    const founding *notes = foundings->data;
+    const size_t note_count = (size_t)foundings->size / sizeof *notes;
+    const int64_t group_count = rf_aggregate_table_size(&self->partials->table);
+    int32_t *order;
+    bool *is_placed;
+    RF_ALLOC(cx, self->base.arena, order, group_count);
+    RF_NEW(cx, self->base.arena, is_placed, group_count);
+    self->order = order;
+    qsort(foundings->data, note_count, sizeof *notes, compare_foundings);
+    for (const founding *note = notes; note < notes + note_count; note++) {
+        for (int64_t i = note->first; i < note->end; i++) {
+            const int32_t id = note->by->merged_ids ? note->by->merged_ids[i] : (int32_t)i;
+            *order = id;
+            order += !is_placed[id];
+            is_placed[id] = true;
+        }
+    }
+    return RF_OK;
+}
+
+static rf_status merge_partials(aggregate_operator *self, int worker_count) {
+    rf_operator *op = &self->base;
+    rf_context *cx = op->worker->cx;
+    partial *first = self->partials;
+    bool has_merged_groups = false;
+    for (partial *other = first + 1; other < first + worker_count; other++) {
+        if (!other->evaluator)
+            continue;
+        RF_ALLOC(cx, op->arena, other->merged_ids, rf_aggregate_table_size(&other->table));
+        RF_TRY(rf_aggregate_table_merge(cx, op->scratch, &first->table, &other->table,
+                                        other->merged_ids));
+        RF_TRY(rf_buffer_append(cx, op->arena, &first->foundings, other->foundings.data,
+                                other->foundings.size));
+        has_merged_groups = first->table.groups != NULL;
+    }
+    return has_merged_groups ? order_by_first_row(self, &first->foundings) : RF_OK;
+}
+
+static rf_status finish(aggregate_operator *self, rf_arena *arena) {
+    self->result_count = rf_aggregate_table_size(&self->partials->table);
+    self->next_result = 0;
+    return rf_aggregate_table_finish(self->base.worker->cx, arena, self->base.scratch,
+                                     &self->partials->table, &self->results);
+}
+
+/* The first row of the batch's last stretch of equal keys, or 0 if that may have begun earlier. */
+static int64_t start_of_last_key(const rf_column *key) {
+    const rf_value last = rf_column_get(key, key->row_count - 1);
+    int64_t low = 0;
+    for (int64_t high = key->row_count - 1; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        const rf_value value = rf_column_get(key, middle);
+        if (value.is_null == last.is_null &&
+            (last.is_null || rf_value_compare(key->values.type, &value, &last) == 0))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Reads until the table is worth emptying, and holds back the rows of the key that may go on. */
+static rf_status read_sorted(aggregate_operator *self) {
+    rf_operator *op = &self->base;
+    rf_context *cx = op->worker->cx;
+    rf_aggregate_table *table = &self->partials->table;
+    rf_arena_reset(self->table_arena);
+    RF_TRY(rf_aggregate_table_init(cx, self->table_arena, table->spec, table));
+    if (self->held.row_count > 0)
+        RF_TRY(rf_aggregate_table_add(cx, op->scratch, table, &self->held));
+    for (int64_t cut = 0; cut == 0;) {
+        const rf_batch *input;
+        rf_batch values;
+        RF_TRY(rf_pull_input(op, &input));
+        self->has_read_all = !input;
+        if (!input)
+            break;
+        rf_arena_reset(self->input_scratch);
+        RF_TRY(rf_evaluate(cx, self->input_scratch, self->partials->evaluator, input, &values));
+        if (rf_aggregate_table_size(table) >= op->worker->run->options.batch_entries / 4) {
+            RF_TRY(rf_batch_pack(cx, self->input_scratch, &values, &values));
+            cut = start_of_last_key(&values.columns[0]);
+        }
+        if (cut > 0) {
+            RF_TRY(rf_batch_slice(cx, self->input_scratch, &values, cut, values.row_count - cut,
+                                  &self->held));
+            RF_TRY(rf_batch_slice(cx, self->input_scratch, &values, 0, cut, &values));
+        }
+        RF_TRY(rf_aggregate_table_add(cx, self->input_scratch, table, &values));
+    }
+    return finish(self, self->table_arena);
+}
+
+/* Streaming takes one thread. It gives way where more would share a filter or a join. */
+static rf_status read_input(aggregate_operator *self) {
+    rf_operator *op = &self->base;
+    const aggregate_node *node = (const aggregate_node *)op->node;
+    const rf_node *input = node->base.inputs[0];
+    rf_context *cx = op->worker->cx;
+    if (self->streams)
+        return read_sorted(self);
+    const int worker_count = rf_drain_worker_count(op->worker->run, input);
+    RF_ALLOC(cx, op->arena, self->partials, worker_count);
+    for (int i = 0; i < worker_count; i++)
+        self->partials[i] = (partial){0};
+    RF_TRY(start_partial(cx, op->arena, node, self->partials));
+    self->streams = node->spec.is_sorted && node->spec.key_count > 0 &&
+                    (worker_count == 1 || !input->inputs[0]);
+    if (self->streams) {
+        RF_TRY(rf_arena_child(cx, op->arena, &self->table_arena));
+        RF_TRY(rf_arena_child(cx, op->arena, &self->input_scratch));
+        return read_sorted(self);
+    }
+    RF_TRY(rf_drain(op->worker, input, worker_count, consume, self));
+    self->has_read_all = true;
+    RF_TRY(merge_partials(self, worker_count));
+    return finish(self, op->arena);
+}
+
+static rf_status next(rf_operator *op, rf_batch *out) {
+    aggregate_operator *self = (aggregate_operator *)op;
+    rf_context *cx = op->worker->cx;
+    if (self->next_result == self->result_count && !self->has_read_all)
+        RF_TRY(read_input(self));
+    const int64_t first = self->next_result;
+    const int64_t count =
+        rf_min64(self->result_count - first, op->worker->run->options.batch_entries);
+    if (count == 0)
+        return RF_OK;
+    rf_column *columns;
+    RF_NEW(cx, op->scratch, columns, op->node->column_count);
+    for (int i = 0; i < op->node->column_count; i++) {
+        columns[i].row_count = count;
+        if (self->order)
+            RF_TRY(rf_vector_take(
+                cx, op->scratch, &self->results[i],
+                &(rf_vector){.lane = RF_LANE_I32, .count = count, .data = self->order + first},
+                &columns[i].values));
+        else
+            RF_TRY(rf_vector_slice(cx, op->scratch, &self->results[i], first, count,
+                                   &columns[i].values));
+    }
+    self->next_result += count;
+    *out = (rf_batch){count, op->node->column_count, columns, rf_select_all(count), 0};
+    return RF_OK;
+}
+
+static void describe(const rf_node *base, rf_text *out) {
+    const rf_aggregate_spec *spec = &((const aggregate_node *)base)->spec;
+    const rf_field *fields = base->inputs[0]->fields;
+    for (int i = 0; i < spec->measure_count; i++) {
+        const rf_measure *measure = &spec->measures[i];
+        rf_text_printf(out, "%s%s(%s", i ? ", " : "", measure->aggregate.name,
+                       measure->is_distinct ? "distinct " : "");
+        if (measure->aggregate.accumulator->ignores_values && !measure->is_distinct &&
+            measure->argument->kind == RF_EXPR_CONSTANT && !measure->argument->constant.is_null)
+            rf_text_printf(out, "*");
+        else
+            rf_expr_describe(measure->argument, fields, out);
+        rf_text_printf(out, ")");
+    }
+    for (int i = 0; i < spec->key_count; i++) {
+        rf_text_printf(out, "%s", i ? ", " : spec->measure_count ? " by " : "by ");
+        rf_expr_describe(spec->keys[i], fields, out);
+    }
+    rf_text_printf(out, "%s", spec->is_sorted ? ", streaming on sorted keys" : "");
+}
+
+static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
+    const aggregate_node *node = (const aggregate_node *)base;
+    (void)input;
+    for (int i = 0; i < node->spec.measure_count; i++) {
+        const rf_measure *measure = &node->spec.measures[i];
+        if (measure->aggregate.accumulator->needs_rows && !measure->is_distinct &&
+            rf_expr_reads(measure->argument, column))
+            return RF_DECODE_CONSUMER;
+    }
+    return rf_exprs_need_rows(node->exprs, base->column_count, column) ? RF_DECODE_CONSUMER
+                                                                       : RF_KEEP_RUNS;
+}
+
+static const rf_node_kind kind = {.name = "Aggregate",
+                                  .operator_size = sizeof(aggregate_operator),
+                                  .next = next,
+                                  .describe = describe,
+                                  .needs_rows = needs_rows};
+
+rf_status rf_node_aggregate(rf_context *cx, rf_arena *arena, const rf_node *input,
+                            const rf_aggregate_spec *spec, const rf_node **out) {
+    const int column_count = spec->key_count + spec->measure_count;
+    aggregate_node *node;
+    rf_field *fields;
+    RF_NEW(cx, arena, node, 1);
+    RF_NEW(cx, arena, fields, column_count);
+    *node = (aggregate_node){{&kind, {input}, column_count, fields}, *spec, NULL};
+    RF_NEED(node->exprs = rf_arena_objects(cx, arena, column_count, sizeof(rf_expr *)));
+    for (int i = 0; i < column_count; i++) {
+        const rf_measure *measure =
+            i < spec->key_count ? NULL : &spec->measures[i - spec->key_count];
+        node->exprs[i] = measure ? measure->argument : spec->keys[i];
+        fields[i] = (rf_field){spec->names[i],
+                               measure ? measure->aggregate.type : spec->keys[i]->type, RF_FLAT};
+    }
+    *out = &node->base;
+    return RF_OK;
+}

@@ -1,0 +1,76 @@
+/* Filter: narrows each batch's selection and copies nothing.
+ *
+ * A predicate on runs is tested once per run and leaves spans of rows. A later predicate on a flat
+ * column then reads that column only inside the spans. */
+#include "exec/expr/evaluate.h"
+#include "exec/operators/operators.h"
+
+typedef struct filter_node {
+    rf_node base;
+    const rf_expr *const *predicates;
+    int predicate_count;
+} filter_node;
+
+typedef struct filter_operator {
+    rf_operator base;
+    rf_evaluator **evaluators;
+} filter_operator;
+
+static rf_status open_filter(rf_operator *op) {
+    filter_operator *self = (filter_operator *)op;
+    const filter_node *node = (const filter_node *)op->node;
+    rf_context *cx = op->worker->cx;
+    RF_NEED(self->evaluators =
+                rf_arena_objects(cx, op->arena, node->predicate_count, sizeof(rf_evaluator *)));
+    for (int i = 0; i < node->predicate_count; i++)
+        RF_TRY(rf_evaluator_create(cx, op->arena, &node->predicates[i], 1, &self->evaluators[i]));
+    return RF_OK;
+}
+
+static rf_status next(rf_operator *op, rf_batch *out) {
+    const filter_operator *self = (filter_operator *)op;
+    const filter_node *node = (const filter_node *)op->node;
+    const rf_batch *input;
+    RF_TRY(rf_pull(op->input, &input));
+    if (!input)
+        return RF_OK;
+    *out = *input;
+    for (int i = 0; i < node->predicate_count; i++)
+        RF_TRY(rf_evaluate_filter(op->worker->cx, op->scratch, self->evaluators[i], out));
+    out->column_count = node->base.column_count;
+    return RF_OK;
+}
+
+static void describe(const rf_node *base, rf_text *out) {
+    const filter_node *node = (const filter_node *)base;
+    for (int i = 0; i < node->predicate_count; i++) {
+        rf_text_printf(out, "%s", i ? ", then " : "");
+        rf_expr_describe(node->predicates[i], base->fields, out);
+    }
+}
+
+static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
+    const filter_node *node = (const filter_node *)base;
+    (void)input;
+    return rf_exprs_need_rows(node->predicates, node->predicate_count, column) ? RF_DECODE_CONSUMER
+                                                                               : RF_KEEP_RUNS;
+}
+
+static const rf_node_kind kind = {.name = "Filter",
+                                  .operator_size = sizeof(filter_operator),
+                                  .is_streaming = true,
+                                  .open = open_filter,
+                                  .next = next,
+                                  .describe = describe,
+                                  .needs_rows = needs_rows,
+                                  .source_column = rf_node_same_column};
+
+rf_status rf_node_filter(rf_context *cx, rf_arena *arena, const rf_node *input,
+                         const rf_expr *const *predicates, int predicate_count, int kept_count,
+                         const rf_node **out) {
+    filter_node *node;
+    RF_NEW(cx, arena, node, 1);
+    *node = (filter_node){{&kind, {input}, kept_count, input->fields}, predicates, predicate_count};
+    *out = &node->base;
+    return RF_OK;
+}

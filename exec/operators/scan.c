@@ -1,0 +1,283 @@
+/* Scan: cuts a table into batches.
+ *
+ * A batch ends where one of its columns reaches batch_entries entries or the end of a segment. So
+ * runs travel by the thousand, however many rows that is. Before each batch the scan steps over
+ * whatever its hints rule out: whole segments by their bounds, and single runs by their value. */
+#include "exec/operators/scan.h"
+
+#include <inttypes.h>
+
+#include "exec/expr/evaluate.h"
+#include "kernels/base/thresholds.h"
+
+typedef struct scan_node {
+    rf_node base;
+    rf_scan_spec spec;   /* with its rows clamped */
+    int64_t entry_count; /* an estimate, for the column that has most */
+} scan_node;
+
+/* What the copies of a scan share. */
+typedef struct scan_shared {
+    rf_buffer hints;
+    int64_t morsel_rows; /* 0 until the first copy opens */
+    _Atomic int64_t next_morsel;
+} scan_shared;
+
+typedef struct scan_operator {
+    rf_operator base;
+    const rf_segment **segments; /* the current one of each column */
+    rf_column *columns;
+    rf_evaluator **member_tests; /* for each hint; NULL if it has no members */
+    int64_t morsel, row, morsel_end;
+    int64_t unreported; /* rows passed; progress is shared, so it moves by morsels */
+} scan_operator;
+
+static const rf_node_kind kind;
+
+static int hint_count(const scan_shared *shared) {
+    return (int)(shared->hints.size / (int64_t)sizeof(rf_scan_hint));
+}
+
+static rf_status find_shared(rf_worker *worker, const rf_node *node, scan_shared **out) {
+    const rf_scan_spec *spec = &((const scan_node *)node)->spec;
+    rf_node_state *state = rf_run_state(worker->run, node);
+    *out = state->shared;
+    if (*out)
+        return RF_OK;
+    RF_NEW(worker->cx, worker->run->arena, *out, 1);
+    state->shared = *out;
+    return rf_buffer_append(worker->cx, worker->run->arena, &(*out)->hints, spec->hints,
+                            spec->hint_count * (int64_t)sizeof *spec->hints);
+}
+
+rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint) {
+    for (; node->kind != &kind; node = node->inputs[0]) {
+        hint.column = node->kind->source_column ? node->kind->source_column(node, hint.column) : -1;
+        if (hint.column < 0)
+            return RF_OK;
+    }
+    scan_shared *shared;
+    RF_TRY(find_shared(worker, node, &shared));
+    return rf_buffer_append(worker->cx, worker->run->arena, &shared->hints, &hint, sizeof hint);
+}
+
+static rf_status make_member_test(rf_operator *op, const rf_scan_hint *hint, rf_evaluator **out) {
+    rf_context *cx = op->worker->cx;
+    rf_members *members;
+    RF_NEW(cx, op->arena, members, 1);
+    *members = (rf_members){hint->low, hint->high, hint->members};
+    const rf_expr column = {.kind = RF_EXPR_COLUMN,
+                            .type = op->node->fields[hint->column].type,
+                            .column = hint->column};
+    const rf_expr *arg, *test;
+    RF_TRY(rf_expr_make(cx, op->arena, &column, &arg));
+    const rf_expr call = {.kind = RF_EXPR_CALL,
+                          .type = &rf_type_bool,
+                          .arg_count = 1,
+                          .args = &arg,
+                          .function = &rf_function_member,
+                          .options = members};
+    RF_TRY(rf_expr_make(cx, op->arena, &call, &test));
+    return rf_evaluator_create(cx, op->arena, &test, 1, out);
+}
+
+static int64_t morsel_count(const scan_node *node, int64_t batch_entries) {
+    return rf_max64(node->entry_count / batch_entries / RF_MORSEL_BATCHES, 1);
+}
+
+static rf_status open_scan(rf_operator *op) {
+    scan_operator *self = (scan_operator *)op;
+    const scan_node *node = (const scan_node *)op->node;
+    rf_context *cx = op->worker->cx;
+    rf_run *run = op->worker->run;
+    scan_shared *shared;
+    RF_TRY(find_shared(op->worker, op->node, &shared));
+    if (!shared->morsel_rows) {
+        /* A power of two, so that morsels start where a loaded table's segments do. */
+        const int64_t rows = node->spec.row_count / morsel_count(node, run->options.batch_entries);
+        for (shared->morsel_rows = 1; shared->morsel_rows <= rows / 2;)
+            shared->morsel_rows *= 2;
+        if (rows == node->spec.row_count)
+            shared->morsel_rows = rf_max64(rows, 1);
+        run->rows_to_scan += rf_min64(node->spec.row_count, INT64_MAX - run->rows_to_scan);
+    }
+    RF_NEED(self->segments =
+                rf_arena_objects(cx, op->arena, node->spec.column_count, sizeof(rf_segment *)));
+    RF_NEW(cx, op->arena, self->columns, node->spec.column_count);
+    for (int i = 0; i < node->spec.column_count; i++)
+        self->segments[i] = node->spec.table->columns[node->spec.columns[i]].segments;
+    const rf_scan_hint *hints = shared->hints.data;
+    RF_NEED(self->member_tests =
+                rf_arena_objects(cx, op->arena, hint_count(shared), sizeof(rf_evaluator *)));
+    for (int i = 0; i < hint_count(shared); i++)
+        if (hints[i].members && hints[i].low <= hints[i].high)
+            RF_TRY(make_member_test(op, &hints[i], &self->member_tests[i]));
+    return RF_OK;
+}
+
+static int64_t segment_end(const rf_segment *segment) {
+    return segment->first_row + segment->array->row_count;
+}
+
+/* Rows only ever rise, so each column's segment is found by walking on. */
+static const rf_segment *current_segment(scan_operator *self, int column) {
+    while (segment_end(self->segments[column]) <= self->row)
+        self->segments[column]++;
+    return self->segments[column];
+}
+
+static bool take_morsel(scan_operator *self) {
+    const rf_scan_spec *spec = &((const scan_node *)self->base.node)->spec;
+    scan_shared *shared = self->base.state->shared;
+    int64_t first;
+    self->morsel = shared->next_morsel++;
+    if (__builtin_mul_overflow(self->morsel, shared->morsel_rows, &first) ||
+        first >= spec->row_count)
+        return false;
+    self->row = spec->first_row + first;
+    self->morsel_end = self->row + rf_min64(shared->morsel_rows, spec->row_count - first);
+    return true;
+}
+
+/* The first row from `row` on, up to `end`, that lies in a run whose value the hint allows. */
+static int64_t skip_runs(const rf_segment *segment, const rf_scan_hint *hint, int64_t row,
+                         int64_t end) {
+    const rf_array *runs = segment->array, *values = runs->children;
+    if (runs->layout != RF_LAYOUT_RUNS || values->layout != RF_LAYOUT_FIXED ||
+        values->lane > RF_LANE_I64)
+        return row;
+    const int64_t base = runs->offset - segment->first_row;
+    for (int64_t run = rf_find_run(runs->data, runs->lane, runs->run_count, row + base); row < end;
+         run++) {
+        const int64_t value = rf_lane_load(values->data, values->lane, values->offset + run);
+        if (hint->low <= value && value <= hint->high)
+            break;
+        row = rf_min64(rf_lane_load(runs->data, runs->lane, run), end + base) - base;
+    }
+    return row;
+}
+
+/* Moves past the rows that one hint rules out. Testing runs one by one pays only by sparing the
+ * flat columns beside them; else the filter does it faster. */
+static void skip_by_hint(scan_operator *self, const rf_scan_hint *hint, bool has_flat_columns) {
+    const rf_segment *segment = current_segment(self, hint->column);
+    const int64_t end = rf_min64(segment_end(segment), self->morsel_end);
+    if (hint->low > hint->high || segment->null_count == segment->array->row_count ||
+        (segment->bounds.known &&
+         (segment->bounds.max < hint->low || segment->bounds.min > hint->high)))
+        self->row = end;
+    else if (has_flat_columns)
+        self->row = skip_runs(segment, hint, self->row, end);
+}
+
+static void skip_rows(scan_operator *self) {
+    const scan_shared *shared = self->base.state->shared;
+    const rf_scan_hint *hints = shared->hints.data;
+    const int64_t first = self->row;
+    for (int64_t before = -1;
+         hint_count(shared) > 0 && before != self->row && self->row < self->morsel_end;) {
+        bool has_flat_columns = false;
+        for (int i = 0; i < self->base.node->column_count; i++)
+            has_flat_columns |= current_segment(self, i)->array->layout != RF_LAYOUT_RUNS;
+        before = self->row;
+        for (int i = 0; i < hint_count(shared) && self->row < self->morsel_end; i++)
+            skip_by_hint(self, &hints[i], has_flat_columns);
+    }
+    rf_tally(self->base.worker->cx, RF_COUNTER_ROWS_SKIPPED, self->row - first);
+}
+
+static rf_status read_batch(scan_operator *self, rf_batch *out) {
+    rf_operator *op = &self->base;
+    const int column_count = op->node->column_count;
+    const int64_t batch_entries = op->worker->run->options.batch_entries;
+    int64_t row_count = self->morsel_end - self->row;
+    for (int i = 0; i < column_count; i++) {
+        const rf_segment *segment = current_segment(self, i);
+        row_count =
+            rf_min64(row_count,
+                     rf_array_reach(segment->array, self->row - segment->first_row, batch_entries));
+    }
+    for (int i = 0; i < column_count; i++) {
+        const rf_segment *segment = self->segments[i];
+        const rf_array *array = segment->array;
+        const rf_status status =
+            rf_array_window(op->worker->cx, op->scratch, array, self->row - segment->first_row,
+                            row_count, &self->columns[i]);
+        if (status != RF_OK)
+            return rf_explain_error(op->worker->cx, status,
+                                    "column %s: ", op->node->fields[i].name);
+        self->columns[i].dictionary_id =
+            (array->layout == RF_LAYOUT_RUNS ? array->children : array)->dictionary;
+    }
+    *out =
+        (rf_batch){row_count, column_count, self->columns, rf_select_all(row_count), self->morsel};
+    self->row += row_count;
+    return RF_OK;
+}
+
+static rf_status next(rf_operator *op, rf_batch *out) {
+    scan_operator *self = (scan_operator *)op;
+    int64_t passed = 0;
+    do {
+        if (self->row == self->morsel_end && !take_morsel(self))
+            break;
+        const int64_t first = self->row;
+        skip_rows(self);
+        if (self->row < self->morsel_end)
+            RF_TRY(read_batch(self, out));
+        passed += self->row - first;
+    } while (out->row_count == 0);
+    self->unreported += passed;
+    if (self->row == self->morsel_end) {
+        op->worker->run->rows_scanned += self->unreported;
+        self->unreported = 0;
+    }
+    for (int i = 0; i < hint_count(op->state->shared); i++)
+        if (self->member_tests[i])
+            RF_TRY(rf_evaluate_filter(op->worker->cx, op->scratch, self->member_tests[i], out));
+    return RF_OK;
+}
+
+static void describe(const rf_node *base, rf_text *out) {
+    const rf_scan_spec *spec = &((const scan_node *)base)->spec;
+    rf_text_printf(out, "%s", spec->table->name ? spec->table->name : "table");
+    if (spec->row_count < spec->table->row_count)
+        rf_text_printf(out, ", %" PRId64 " rows from row %" PRId64, spec->row_count,
+                       spec->first_row);
+    for (int i = 0; i < spec->hint_count; i++)
+        rf_text_printf(out, "%s%s", i ? ", " : ", skipping by ",
+                       base->fields[spec->hints[i].column].name);
+}
+
+static int useful_threads(const rf_node *node, int64_t batch_entries) {
+    return (int)rf_min64(morsel_count((const scan_node *)node, batch_entries), INT32_MAX);
+}
+
+static const rf_node_kind kind = {.name = "Scan",
+                                  .operator_size = sizeof(scan_operator),
+                                  .open = open_scan,
+                                  .next = next,
+                                  .describe = describe,
+                                  .useful_threads = useful_threads};
+
+rf_status rf_node_scan(rf_context *cx, rf_arena *arena, const rf_scan_spec *spec,
+                       const rf_node **out) {
+    const rf_table *table = spec->table;
+    scan_node *node;
+    rf_field *fields;
+    RF_NEW(cx, arena, node, 1);
+    RF_NEW(cx, arena, fields, spec->column_count);
+    *node = (scan_node){
+        {.kind = &kind, .column_count = spec->column_count, .fields = fields}, *spec, 0};
+    node->spec.first_row = rf_min64(rf_max64(spec->first_row, 0), table->row_count);
+    node->spec.row_count =
+        rf_min64(rf_max64(spec->row_count, 0), table->row_count - node->spec.first_row);
+    for (int i = 0; i < spec->column_count; i++) {
+        fields[i] = table->fields[spec->columns[i]];
+        node->entry_count =
+            rf_max64(node->entry_count, table->columns[spec->columns[i]].entry_count);
+    }
+    node->entry_count = rf_min64(node->entry_count, node->spec.row_count);
+    *out = &node->base;
+    return RF_OK;
+}
