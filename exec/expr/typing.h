@@ -11,6 +11,9 @@
 #include "exec/expr/expr.h"
 #include "kernels/functions/types.h"
 
+/* NULLIF, and BETWEEN or IN with operands that are not constants, repeat their first operand. */
+enum { RF_MAX_REPEATED_TERMS = 100000 };
+
 /* Leaves. Text is copied; types are not. */
 
 /* Fails for a type that Runfold cannot read. */

@@ -61,7 +61,7 @@ char *rf_format_int64(char *out, int64_t value) {
 
 char *rf_format_decimal(char *out, rf_i128 value, int scale) {
     const rf_u128 digits = value < 0 ? -(rf_u128)value : (rf_u128)value;
-    const int fewest = scale > 0 ? scale + 1 : 1;
+    const int fewest = scale + 1;
     out = put_sign(out, value < 0);
     if (digits >> 64) {
         const uint64_t split = UINT64_C(10000000000000000000);
@@ -70,9 +70,7 @@ char *rf_format_decimal(char *out, rf_i128 value, int scale) {
     } else {
         out = put_number(out, (uint64_t)digits, fewest);
     }
-    if (scale <= 0)
-        return scale && digits ? put_zeros(out, -scale) : out;
-    return insert_point(out, scale);
+    return scale ? insert_point(out, scale) : out;
 }
 
 /* digits x 10^exponent */

@@ -11,7 +11,7 @@
 enum { RF_FORMAT_SIZE = 96 };
 
 char *rf_format_int64(char *out, int64_t value);
-/* Every digit: -0.50 for -50 at scale 2. A negative scale, which Arrow allows, appends zeros. */
+/* Every digit: -0.50 for -50 at scale 2. */
 char *rf_format_decimal(char *out, rf_i128 value, int scale);
 /* The fewest digits that read back the same: 0.1, 100.0, 1e+16, 1e-05, nan, -inf. */
 char *rf_format_double(char *out, double value);

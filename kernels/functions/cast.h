@@ -16,4 +16,7 @@ RF_MUST_CHECK rf_status rf_cast_column(rf_context *cx, rf_arena *arena, const rf
 RF_MUST_CHECK rf_status rf_cast_value(rf_context *cx, rf_arena *arena, const rf_type *from,
                                       rf_value value, const rf_type *to, rf_value *out);
 
+/* What the cast of an integer or a decimal to float64 gives. */
+double rf_exact_to_real(rf_i128 value, int scale);
+
 #endif

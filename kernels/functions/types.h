@@ -9,6 +9,11 @@ static inline bool rf_type_is_exact(const rf_type *type) {
     return type->id == RF_TYPE_INTEGER || type->id == RF_TYPE_DECIMAL;
 }
 
+/* Integers, and decimal(38, 0), which stands for an integer of 128 bits. */
+static inline bool rf_type_is_whole(const rf_type *type) {
+    return type->id == RF_TYPE_INTEGER || rf_type_equal(type, &rf_type_hugeint);
+}
+
 static inline bool rf_type_is_number(const rf_type *type) {
     return rf_type_is_exact(type) || type->id == RF_TYPE_FLOAT;
 }
