@@ -32,7 +32,7 @@ static rf_status start_batch(rf_join_operator *self) {
         if (self->node->is_read[c])
             RF_TRY(rf_selection_pack(cx, self->held, &batch.selection, &batch.columns[c],
                                      &columns[count++]));
-    RF_TRY(rf_join_find(self, self->held, &batch, &columns[count++]));
+    RF_TRY(rf_join_find(self, self->held, batch.columns, &batch.selection, &columns[count++]));
     const int64_t row_count = batch.selection.selected_count;
     const rf_batch found = {row_count, count, columns, rf_select_all(row_count), batch.morsel};
     self->cursor = (rf_pair_cursor){.morsel = batch.morsel};
@@ -143,8 +143,7 @@ static rf_status selected_pairs(rf_context *cx, rf_arena *arena, const rf_select
     int64_t *weights;
     uint64_t *bits;
     RF_TRY(rf_selection_weights(cx, arena, selection, rows->ends, rows->values.count, &weights));
-    RF_ALLOC(cx, arena, bits, rf_word_count(rows->values.count));
-    cx->simd->compare->range(weights, RF_LANE_I64, rows->values.count, 1, INT64_MAX, bits);
+    RF_TRY(rf_weighty_runs(cx, arena, weights, rows->values.count, &bits));
     *out = bits;
     return RF_OK;
 }

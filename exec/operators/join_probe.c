@@ -6,7 +6,8 @@
  */
 #include "exec/operators/join_probe.h"
 
-rf_status rf_join_find(rf_join_operator *self, rf_arena *arena, rf_batch *probe, rf_column *ids) {
+rf_status rf_join_find(rf_join_operator *self, rf_arena *arena, const rf_column *probe,
+                       rf_selection *selection, rf_column *ids) {
     rf_context *cx = self->base.worker->cx;
     const rf_join_spec *spec = &self->node->spec;
     rf_vector vector;
@@ -14,13 +15,12 @@ rf_status rf_join_find(rf_join_operator *self, rf_arena *arena, rf_batch *probe,
     if (spec->key_count == 0) {
         RF_NEED(data = rf_vector_make(cx, arena, &rf_type_int32, RF_LANE_I32, 1, &vector));
         *data = self->build->table.id_count > 0 ? 0 : RF_NO_GROUP;
-        return rf_column_constant(cx, arena, &vector, probe->selection.selected_count, ids);
+        return rf_column_constant(cx, arena, &vector, selection->selected_count, ids);
     }
     rf_column *keys;
     RF_ALLOC(cx, arena, keys, spec->key_count);
     for (int k = 0; k < spec->key_count; k++)
-        RF_TRY(rf_selection_pack(cx, arena, &probe->selection, &probe->columns[spec->probe_keys[k]],
-                                 &keys[k]));
+        RF_TRY(rf_selection_pack(cx, arena, selection, &probe[spec->probe_keys[k]], &keys[k]));
     RF_TRY(rf_columns_align(cx, arena, keys, spec->key_count));
     RF_NEED(data = rf_vector_make(cx, arena, &rf_type_int32, RF_LANE_I32,
                                   rf_column_entry_count(keys), &vector));
@@ -74,7 +74,8 @@ static rf_status find_rows(rf_context *cx, rf_arena *arena, const rf_join_build 
     const int32_t *found = ids->data, *rows = build->table.rows;
     const int64_t count = ids->count;
     int32_t *data;
-    RF_NEED(data = rf_vector_make(cx, arena, &rf_type_int32, RF_LANE_I32, count, ids));
+    RF_ALLOC(cx, arena, data, count);
+    ids->data = data;
     for (int64_t i = 0; i < count; i++) {
         const int32_t id = found[i] < 0 ? 0 : found[i];
         data[i] = rows ? rows[id] : id;
@@ -83,8 +84,19 @@ static rf_status find_rows(rf_context *cx, rf_arena *arena, const rf_join_build 
     return RF_OK;
 }
 
-/* The ids cover the rows that were selected. Packs the probe and the ids to those that still are.
- */
+static bool is_sparse(const rf_selection *selection) {
+    return selection->selected_count < selection->row_count / 2;
+}
+
+/* Whether to look up only the selected rows. Packing runs would cost more than it spares. */
+static bool packs_keys(const rf_join_spec *spec, const rf_batch *batch) {
+    bool has_rows = false;
+    for (int k = 0; k < spec->key_count; k++)
+        has_rows |= !batch->columns[spec->probe_keys[k]].ends;
+    return has_rows && is_sparse(&batch->selection);
+}
+
+/* Packs the probe and the ids, which cover all rows or those that were selected before. */
 static rf_status pack_matches(rf_join_operator *self, const rf_column *matched, rf_column *ids,
                               rf_batch *batch, rf_column *wide) {
     rf_context *cx = self->base.worker->cx;
@@ -92,13 +104,14 @@ static rf_status pack_matches(rf_join_operator *self, const rf_column *matched, 
     for (int c = 0; c < self->node->probe_count; c++)
         if (self->node->is_read[c])
             RF_TRY(rf_selection_pack(cx, scratch, &batch->selection, &wide[c], &wide[c]));
-    batch->row_count = batch->selection.selected_count;
-    batch->selection = rf_select_all(batch->row_count);
-    if (batch->row_count == ids->row_count)
+    rf_selection kept = batch->selection;
+    batch->row_count = kept.selected_count;
+    batch->selection = rf_select_all(kept.selected_count);
+    if (ids->row_count == kept.selected_count)
         return RF_OK;
-    rf_selection matches;
-    RF_TRY(rf_select_true(cx, scratch, matched, &matches));
-    return rf_selection_pack(cx, scratch, &matches, ids, ids);
+    if (ids->row_count < kept.row_count)
+        RF_TRY(rf_select_true(cx, scratch, matched, &kept));
+    return rf_selection_pack(cx, scratch, &kept, ids, ids);
 }
 
 static rf_status add_build(rf_join_operator *self, const rf_column *matched, rf_column ids,
@@ -112,12 +125,12 @@ static rf_status add_build(rf_join_operator *self, const rf_column *matched, rf_
         wide[c] = batch->columns[c];
     batch->columns = wide;
     batch->column_count = node->wide_count;
-    if (ids.row_count < batch->row_count || batch->selection.selected_count < batch->row_count / 2)
+    if (node->spec.kind == RF_JOIN_LEFT &&
+        rf_bits_find(matched->values.data, 0, ids.values.count, false) < ids.values.count)
+        ids.values.validity = matched->values.data;
+    if (is_sparse(&batch->selection))
         RF_TRY(pack_matches(self, matched, &ids, batch, wide));
     RF_TRY(find_rows(cx, scratch, self->build, &ids.values));
-    if (node->spec.kind == RF_JOIN_LEFT &&
-        cx->simd->reduce->count_bits(matched->values.data, 0, ids.values.count) < ids.values.count)
-        ids.values.validity = matched->values.data;
     return rf_join_attach(self, &ids, wide);
 }
 
@@ -130,10 +143,13 @@ rf_status rf_join_next_unique(rf_join_operator *self, rf_batch *out) {
         return RF_OK;
     rf_batch batch = *pulled;
     rf_column ids, matched;
-    RF_TRY(rf_join_find(self, scratch, &batch, &ids));
+    rf_selection all = rf_select_all(batch.row_count);
+    const bool packs = packs_keys(&self->node->spec, &batch);
+    RF_TRY(rf_join_find(self, scratch, batch.columns, packs ? &batch.selection : &all, &ids));
     RF_TRY(find_matched(cx, scratch, &ids, &matched));
     if (self->node->spec.kind == RF_JOIN_INNER)
-        RF_TRY(rf_selection_refine(cx, scratch, &batch.selection, &matched));
+        RF_TRY(packs ? rf_selection_refine(cx, scratch, &batch.selection, &matched)
+                     : rf_selection_intersect(cx, scratch, &batch.selection, &matched));
     if (batch.selection.selected_count == 0) {
         *out = (rf_batch){.row_count = batch.row_count, .selection = batch.selection};
         return RF_OK;

@@ -47,7 +47,8 @@ typedef struct rf_join_operator {
 } rf_join_operator;
 
 /* The id of each selected row's key, as an I32 column: in runs if all keys have them. */
-RF_MUST_CHECK rf_status rf_join_find(rf_join_operator *self, rf_arena *arena, rf_batch *probe,
+RF_MUST_CHECK rf_status rf_join_find(rf_join_operator *self, rf_arena *arena,
+                                     const rf_column *probe, rf_selection *selection,
                                      rf_column *ids);
 /* Fills the build's part of `wide` from a column of build rows, in which a null stands for none. */
 RF_MUST_CHECK rf_status rf_join_attach(rf_join_operator *self, const rf_column *rows,

@@ -46,7 +46,7 @@ static rf_status window_open(rf_operator *op) {
         self->states[c].slider = (rf_slider){.aggregate = spec->calls[c].aggregate,
                                              .type = op->node->fields[spec->kept_count + c].type,
                                              .arena = op->arena};
-    return rf_open(op->worker, op->node->inputs[0], &op->input);
+    return RF_OK;
 }
 
 /* The first row that is still needed. The newest always is, to be compared with the next. */
@@ -116,7 +116,7 @@ static rf_status find_edges(window_operator *self, int64_t row) {
 static rf_status receive(window_operator *self) {
     rf_context *cx = self->base.worker->cx;
     const rf_batch *batch;
-    RF_TRY(rf_pull(self->base.input, &batch));
+    RF_TRY(rf_pull_input(&self->base, &batch));
     self->has_all = !batch;
     if (!batch)
         return RF_OK;

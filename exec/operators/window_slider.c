@@ -79,44 +79,37 @@ RF_INLINE rf_partial join(const sliding *job, style kind, rf_partial a, rf_parti
     return a;
 }
 
-static void put_value(void *data, rf_lane lane, int64_t i, rf_value value) {
-    switch (lane) {
-    case RF_LANE_F32: ((float *)data)[i] = (float)value.real; break;
-    case RF_LANE_F64: ((double *)data)[i] = value.real; break;
-    case RF_LANE_STRING: ((rf_string *)data)[i] = value.string; break;
-    default: ((rf_box *)data)[i] = value.box; break;
-    }
-}
-
 /* Writes a result. Gives false if it is an exact sum that leaves its type. */
-RF_INLINE bool put(const sliding *job, style kind, rf_partial total, const rf_vector *out,
+RF_INLINE bool put(const sliding *job, style kind, rf_partial total, rf_vector_writer *out,
                    int64_t i) {
-    void *data = (void *)out->data;
+    void *data = out->data;
+    const rf_lane lane = out->vector->lane;
     const bool is_average = job->slider->aggregate == RF_AGGREGATE_AVG;
-    const double divisor = is_average ? (double)rf_max64(total.count, 1) * job->scale : 1;
+    const double divisor = is_average ? (double)total.count * job->scale : 1;
     const bool is_small = total.integer == (int64_t)total.integer && total.wraps == 0;
     if (kind == COUNT) {
         ((int64_t *)data)[i] = total.count;
+    } else if (total.count == 0) {
+        rf_vector_put(out, i, &(rf_value){.is_null = true});
     } else if (kind == FLOAT_SUM) {
         ((double *)data)[i] = (total.real + (isfinite(total.lost) ? total.lost : 0)) / divisor;
     } else if (kind == EXTREME) {
-        const rf_value none = {.string = {out->lane == RF_LANE_STRING ? "" : NULL, 0}};
-        put_value(data, out->lane, i,
-                  total.count ? value_at(job->slider, job->input, total.row) : none);
+        const rf_value best = value_at(job->slider, job->input, total.row);
+        rf_vector_put(out, i, &best);
     } else if (kind == EXACT_SUM && is_average) {
         const double sum = is_small ? (double)(int64_t)total.integer
                                     : (double)total.integer + ldexp((double)total.wraps, 128);
         ((double *)data)[i] = sum / divisor;
-    } else if (out->lane == RF_LANE_I128) {
+    } else if (lane == RF_LANE_I128) {
         ((rf_i128 *)data)[i] = total.integer;
         if (kind == EXACT_SUM && !is_small) {
             const rf_i128 limit = rf_power_of_ten(RF_MAX_PRECISION);
             return total.wraps == 0 && total.integer < limit && total.integer > -limit;
         }
-    } else if (out->lane == RF_LANE_BIT) {
+    } else if (lane == RF_LANE_BIT) {
         rf_bit_put(data, i, total.integer != 0);
     } else {
-        rf_lane_store(data, out->lane, i, (int64_t)total.integer);
+        rf_lane_store(data, lane, i, (int64_t)total.integer);
     }
     return true;
 }
@@ -133,12 +126,12 @@ RF_INLINE rf_status make_front(rf_context *cx, const sliding *job, style kind, i
 }
 
 RF_INLINE rf_status slide(rf_context *cx, const sliding *job, style kind, const int64_t *firsts,
-                          const int64_t *ends, const rf_vector *out) {
+                          const int64_t *ends, rf_vector_writer *out) {
     rf_slider *slider = job->slider;
-    uint64_t *validity = (uint64_t *)out->validity;
+    const int64_t count = out->vector->count;
     int64_t middle = slider->middle, end = slider->end;
     rf_partial back = slider->back;
-    for (int64_t i = 0; i < out->count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const int64_t first = firsts[i];
         if (first > middle) {
             if (first < end)
@@ -155,13 +148,11 @@ RF_INLINE rf_status slide(rf_context *cx, const sliding *job, style kind, const 
         const rf_partial *front = slider->front.data;
         const rf_partial total =
             first < middle ? join(job, kind, front[middle - 1 - first], back) : back;
-        if (kind != COUNT && total.count == 0)
-            rf_bit_put(validity, i, false);
         if (!put(job, kind, total, out, i))
             return RF_FAIL(cx, RF_ERROR_OVERFLOW, "a window's sum overflows %s",
                            rf_type_name(slider->type).text);
     }
-    slider->first = firsts[out->count - 1];
+    slider->first = firsts[count - 1];
     slider->middle = middle;
     slider->end = end;
     slider->back = back;
@@ -175,22 +166,15 @@ rf_status rf_slider_run(rf_context *cx, rf_arena *arena, rf_slider *slider, rf_s
         job.values = input.column->values;
         job.scale = (double)rf_power_of_ten(job.values.type->scale);
     }
-    uint64_t *validity;
-    RF_NEED(rf_vector_make(cx, arena, slider->type, slider->type->lane, count, out));
-    RF_ALLOC(cx, arena, validity, rf_word_count(count));
-    rf_bits_fill(validity, 0, rf_word_count(count) * 64, true);
-    out->validity = validity;
-    rf_status status;
+    rf_vector_writer writer;
+    RF_TRY(rf_vector_write(cx, arena, slider->type, slider->type->lane, count, out, &writer));
     switch (style_of(slider, input.column)) {
-    case COUNT: status = slide(cx, &job, COUNT, firsts, ends, out); break;
-    case EXACT_SUM: status = slide(cx, &job, EXACT_SUM, firsts, ends, out); break;
-    case FLOAT_SUM: status = slide(cx, &job, FLOAT_SUM, firsts, ends, out); break;
-    case INTEGER_EXTREME: status = slide(cx, &job, INTEGER_EXTREME, firsts, ends, out); break;
-    default: status = slide(cx, &job, EXTREME, firsts, ends, out); break;
+    case COUNT: return slide(cx, &job, COUNT, firsts, ends, &writer);
+    case EXACT_SUM: return slide(cx, &job, EXACT_SUM, firsts, ends, &writer);
+    case FLOAT_SUM: return slide(cx, &job, FLOAT_SUM, firsts, ends, &writer);
+    case INTEGER_EXTREME: return slide(cx, &job, INTEGER_EXTREME, firsts, ends, &writer);
+    default: return slide(cx, &job, EXTREME, firsts, ends, &writer);
     }
-    if (rf_bits_find(validity, 0, count, false) == count)
-        out->validity = NULL;
-    return status;
 }
 
 rf_status rf_slider_let_go(rf_context *cx, rf_arena *arena, rf_slider *slider,
