@@ -57,8 +57,9 @@ RF_API RF_MUST_CHECK rf_status rf_write_csv(rf_memory *memory, struct ArrowArray
                                             rf_error *error);
 
 typedef struct rf_view_options {
-    int64_t max_rows; /* the view stops reading after these, and says so; 0: 100; negative: all */
-    int max_width; /* terminal columns for one value, which is cut with …; 0: 120; negative: all */
+    int64_t max_rows; /* it stops reading after these, and says so; 0: 100; negative: no limit */
+    int max_width;    /* terminal columns for a value, cut with …; 0: 120; negative: no limit */
+    bool bare;        /* leaves out the row of types, and the count of rows if all are shown */
 } rf_view_options;
 
 /* Writes a stream of record batches, in any encoding, as a table for a terminal. Wide characters

@@ -27,7 +27,7 @@ typedef struct view {
     int64_t max_rows, max_width;
     locale_t unicode; /* for wcwidth, whatever the host's locale; may be missing */
     int64_t *widths;
-    bool needs_header;
+    bool is_bare, needs_header;
     rf_buffer cells; /* row by row, starting with the header's */
     rf_text text, spelling;
 } view;
@@ -70,7 +70,7 @@ static rf_status start_page(view *v) {
     for (int i = 0; i < v->w->column_count; i++)
         RF_TRY(add_cell(v, i, fields[i].name, (int64_t)strlen(fields[i].name)));
     for (int i = 0; i < v->w->column_count; i++) {
-        const rf_short_text name = rf_type_name(fields[i].type);
+        const rf_short_text name = v->is_bare ? (rf_short_text){""} : rf_type_name(fields[i].type);
         RF_TRY(add_cell(v, i, name.text, (int64_t)strlen(name.text)));
     }
     return RF_OK;
@@ -110,7 +110,7 @@ static void print_row(const view *v, int64_t row) {
 
 static rf_status print_page(view *v, int64_t row_count) {
     if (v->needs_header) {
-        for (int row = 0; row < HEADER_ROWS; row++)
+        for (int row = 0; row < HEADER_ROWS - v->is_bare; row++)
             print_row(v, row);
         for (int i = 0; i < v->w->column_count; i++) {
             repeat(&v->w->out, "┼", i > 0);
@@ -141,6 +141,8 @@ static rf_status print_rows(view *v) {
         }
     }
     RF_TRY(print_page(v, shown % PAGE_ROWS));
+    if (v->is_bare && w->row_count == 0)
+        return RF_OK;
     rf_text_printf(&w->out, "(%s%lld row%s%s)\n", w->row_count > 0 ? "first " : "",
                    (long long)shown, shown == 1 ? "" : "s",
                    w->row_count > 0 ? "; there are more" : "");
@@ -158,6 +160,7 @@ static rf_status write_view(rf_text_writer *w, const void *state) {
     view v = {.w = w,
               .max_rows = limit(options.max_rows, DEFAULT_ROWS),
               .max_width = limit(options.max_width, DEFAULT_WIDTH),
+              .is_bare = options.bare,
               .unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0),
               .text = rf_text_make(w->cx, w->arena),
               .spelling = rf_text_make(w->cx, w->arena)};
