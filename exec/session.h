@@ -10,12 +10,22 @@ struct rf_session {
     rf_owner *owner; /* its reference count: rf_arena_hold(cx, arena, session->owner) keeps it */
     rf_memory *memory;
     const rf_simd *simd;
-    rf_session_options options; /* with `threads`, `cache_limit` and `clock` filled in */
+    rf_session_options options; /* with `threads` and `cache_limit` filled in */
     rf_catalog *catalog;
+    struct rf_monitor *monitor; /* of reads by position */
 };
 
 /* The context for one call on the session. */
 rf_context rf_session_context(const rf_session *session, rf_error *error);
+
+/* A public function's context, and an arena that lasts until rf_session_end gives `status` back. */
+typedef struct rf_session_call {
+    rf_context cx;
+    rf_arena arena;
+} rf_session_call;
+
+rf_session_call rf_session_begin(const rf_session *session, rf_error *error);
+rf_status rf_session_end(rf_session_call *call, rf_status status);
 
 /* The columns that a query may use: those whose names it mentions anywhere. NULL stands for all. */
 typedef struct rf_wanted {
@@ -28,6 +38,10 @@ typedef struct rf_wanted {
 RF_MUST_CHECK rf_status rf_session_find_table(rf_context *cx, rf_arena *arena, rf_session *session,
                                               const char *name, const rf_wanted *wanted,
                                               const rf_table **out);
+/* The same for a public function, to which an unknown name is an error. */
+RF_MUST_CHECK rf_status rf_session_get_table(rf_context *cx, rf_arena *arena, rf_session *session,
+                                             const char *name, const rf_wanted *wanted,
+                                             const rf_table **out);
 /* The same for FROM 'path'. Fails unless the session allows file queries. */
 RF_MUST_CHECK rf_status rf_session_find_file(rf_context *cx, rf_arena *arena, rf_session *session,
                                              const char *path, const rf_wanted *wanted,

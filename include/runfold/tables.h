@@ -41,7 +41,7 @@ typedef struct rf_policy {
     rf_goal goal;
     /* The share of its flat size that a chunk must save to be encoded, below 1. 0: a tenth. */
     double min_saving;
-    /* What one read by position may take at the 95th percentile, in nanoseconds. 0: 100. */
+    /* What one read by position may take at the 95th percentile, in nanoseconds. 0: 50. */
     double p95_budget_ns;
     /* Set these if the table is mostly read whole by a consumer that needs it decoded. */
     bool consumer_lacks_runs, consumer_lacks_dictionaries;
@@ -56,7 +56,8 @@ typedef struct rf_load_options {
     rf_policy policy;
     const rf_forced_encoding *forced; /* these columns never change their encoding */
     int forced_count;
-    /* A log from rf_table_save_log, to follow instead of choosing. Other data is refused. */
+    /* A log from rf_table_save_log, to follow instead of the policy and `forced`. Data
+     * whose columns, rows, runs or nulls differ from those in the log is refused. */
     const char *replay;
     int64_t replay_size;
     /* Called on the caller's thread with the rows loaded so far. False cancels the load. */

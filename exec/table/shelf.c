@@ -1,0 +1,117 @@
+#include "exec/table/shelf.h"
+
+#include <string.h>
+
+#include "kernels/column/builder.h"
+
+enum {
+    HUGE_PAGE = 2 << 20,
+    LARGEST_BLOCK = 32 << 20,
+    LARGEST_BLIND_BLOCK = 4 << 20, /* when nothing says that more will come */
+    SMALL_BUFFER = 1 << 10
+};
+
+/* Room for `size` bytes that serve `row_count` rows, followed by padding or by free space. */
+static char *make_room(rf_context *cx, rf_shelf *shelf, int64_t size, int64_t row_count) {
+    if (size < SMALL_BUFFER)
+        return rf_arena_values(cx, shelf->arena, size, 1);
+    size = (size + 63) / 64 * 64;
+    if (!shelf->next || size > shelf->end - shelf->next) {
+        const int64_t stored = shelf->stored_bytes;
+        const int64_t trusted = rf_min64(rf_max64(2 * stored, HUGE_PAGE), LARGEST_BLOCK);
+        const int64_t expected = size * rf_min64(shelf->rows_ahead / row_count, trusted / size);
+        int64_t block = rf_max64(rf_min64(stored, LARGEST_BLIND_BLOCK), expected);
+        block = rf_max64(block >= HUGE_PAGE ? block / HUGE_PAGE * HUGE_PAGE : block, size);
+        char *start = rf_arena_values(cx, shelf->arena, block, 1);
+        if (!start)
+            return NULL;
+        shelf->next = start;
+        shelf->end = start + block;
+    }
+    shelf->stored_bytes += size;
+    shelf->next += size;
+    return shelf->next - size;
+}
+
+static const void *copy_in(rf_context *cx, rf_shelf *shelf, const void *bytes, int64_t size,
+                           int64_t row_count) {
+    char *copy = make_room(cx, shelf, size, row_count);
+    return copy && size ? memcpy(copy, bytes, (size_t)size) : copy;
+}
+
+/* Bitmaps lie beside the shelf, so that they do not come between the values. */
+static rf_status start_array(rf_context *cx, const rf_shelf *shelf, const rf_vector *values,
+                             rf_array *out) {
+    const int64_t count = values->count;
+    *out = (rf_array){.type = shelf->type, .layout = RF_LAYOUT_FIXED, .row_count = count};
+    if (!values->validity || rf_bits_find(values->validity, 0, count, false) == count)
+        return RF_OK;
+    uint64_t *validity;
+    RF_ALLOC(cx, shelf->arena, validity, rf_word_count(count));
+    rf_bits_copy(validity, 0, values->validity, 0, count);
+    out->validity = (const uint8_t *)validity;
+    return RF_OK;
+}
+
+rf_bounds rf_shelf_narrowing(const rf_shelf *shelf, rf_bounds bounds) {
+    const int width = rf_lane_width(rf_lane_holding(bounds.min, bounds.max));
+    return shelf->never_widens && width > rf_lane_width(shelf->type->lane) ? (rf_bounds){0}
+                                                                           : bounds;
+}
+
+rf_status rf_shelf_put_integers(rf_context *cx, rf_shelf *shelf, const rf_vector *values,
+                                rf_bounds narrow, rf_array *out) {
+    RF_TRY(start_array(cx, shelf, values, out));
+    out->lane = narrow.known ? rf_lane_holding(narrow.min, narrow.max) : shelf->type->lane;
+    out->bounds = narrow;
+    const int64_t count = values->count, width = rf_lane_width(out->lane);
+    void *data = make_room(cx, shelf, count * width, count);
+    RF_NEED(out->data = data);
+    cx->simd->math->convert(values->data, values->lane, out->lane, count, data);
+    if (out->validity && narrow.known) {
+        int64_t least;
+        rf_lane_store(&least, out->lane, 0, narrow.min);
+        cx->simd->move->blend(values->validity, data, 1, &least, 0, (int)width, count, data);
+    }
+    return RF_OK;
+}
+
+static rf_status put_fixed(rf_context *cx, rf_shelf *shelf, const rf_vector *values,
+                           rf_array *out) {
+    const int64_t count = values->count, width = rf_lane_width(values->lane);
+    RF_TRY(start_array(cx, shelf, values, out));
+    out->lane = values->lane;
+    RF_NEED(out->data = copy_in(cx, shelf, values->data,
+                                width ? count * width : rf_word_count(count) * 8, count));
+    return RF_OK;
+}
+
+static rf_status put_strings(rf_context *cx, rf_arena *scratch, rf_shelf *shelf,
+                             const rf_column *column, rf_array *out) {
+    const int64_t count = column->row_count;
+    rf_array built;
+    RF_TRY(rf_array_from_column(cx, scratch, column, NULL, &built));
+    RF_TRY(start_array(cx, shelf, &column->values, out));
+    out->layout = built.layout;
+    out->lane = built.lane;
+    RF_NEED(out->data =
+                copy_in(cx, shelf, built.data, (count + 1) * rf_lane_width(built.lane), count));
+    RF_NEED(out->bytes = copy_in(cx, shelf, built.bytes,
+                                 rf_lane_load(built.data, built.lane, count), count));
+    return RF_OK;
+}
+
+rf_status rf_shelf_put(rf_context *cx, rf_arena *scratch, rf_shelf *shelf, const rf_vector *values,
+                       rf_bounds narrow, rf_array *out) {
+    const rf_type *type = shelf->type;
+    rf_column column = rf_column_flat(*values);
+    column.values.type = type;
+    const bool has_offsets = type->lane == RF_LANE_STRING && type->form <= RF_FORM_LARGE;
+    if (values->count == 0 || type->id == RF_TYPE_NULL || type->lane == RF_LANE_BOX ||
+        (type->lane == RF_LANE_STRING && !has_offsets))
+        return rf_array_from_column(cx, shelf->arena, &column, NULL, out);
+    if (has_offsets)
+        return put_strings(cx, scratch, shelf, &column, out);
+    return rf_lane_is_integer(type->lane) ? rf_shelf_put_integers(cx, shelf, values, narrow, out)
+                                          : put_fixed(cx, shelf, values, out);
+}
