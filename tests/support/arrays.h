@@ -14,13 +14,15 @@ typedef struct test_array {
     struct ArrowArray array;
 } test_array;
 
-/* Every supported type, as Arrow formats. Children follow in brackets: "+s(i,+l(u))". */
+/* Every supported type, as Arrow formats. Children follow in brackets: "+s(i,+l(u))". A child
+ * marked ~ has runs, and one marked # a dictionary. */
 extern const char *const test_types[];
 extern const int test_type_count;
 
 typedef struct array_recipe {
     const char *type;
     int64_t row_count;
+    int64_t first_row; /* rows to leave out in front, to make a column in chunks */
     int end_width;     /* 16, 32 or 64 for runs; 0 for none */
     const char *codes; /* the format of dictionary codes, such as "c" or "I"; NULL for none */
     int mean_run;      /* of equal values, under any encoding; 0 is 1 */
@@ -29,7 +31,7 @@ typedef struct array_recipe {
     bool extremes; /* also the ends of the type's range, NaN and infinities; else small numbers */
     bool sliced;   /* offsets and spare entries */
     bool unaligned;
-    /* The rows depend only on this and on type, row_count, mean_run, distinct, nulls and extremes.
+    /* The rows depend only on this and on type, mean_run, distinct, nulls and extremes.
      * So recipes that differ in the rest give one column in several forms. */
     uint64_t seed;
 } array_recipe;
@@ -39,6 +41,11 @@ array_recipe random_recipe(test_random *random, const char *type, int64_t row_co
 /* Draws anew how the rows are stored. */
 void random_form(test_random *random, array_recipe *recipe);
 test_array array_make(array_recipe recipe);
+
+/* Any other array, from its parts. Buffers are copied; without bytes they are NULL. */
+test_array array_node(const char *format, int64_t row_count);
+void array_add_buffer(test_array *array, const void *bytes, int64_t size, bool unaligned);
+void array_add_child(test_array *parent, const char *name, test_array child);
 
 /* Each of the following moves the arrays that it is given. */
 

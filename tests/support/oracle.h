@@ -1,5 +1,5 @@
 /* The oracle: reads Arrow arrays a row at a time, as the format describes them, and shares no code
- * with the library. A value is a cell. Its text is equal exactly when the values' bits are:
+ * with the library. A value is a cell. As text, cells look like this:
  *
  *     N   -12   1.5   "text"   {1,N}   [1,2]      booleans are 0 and 1, decimals unscaled */
 #ifndef RF_TESTS_SUPPORT_ORACLE_H
@@ -32,6 +32,8 @@ typedef struct oracle_cell {
     const struct ArrowArray *array;
 } oracle_cell;
 
+/* The bytes of a number or temporal value; 0 for other formats. */
+int oracle_width(const char *format);
 oracle_cell oracle_read(const struct ArrowSchema *schema, const struct ArrowArray *array,
                         int64_t row);
 /* Field or item `i` of a struct or list. */
