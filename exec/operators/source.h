@@ -11,9 +11,8 @@ typedef struct rf_source {
     const char *name;
     int column_count;
     const rf_field *fields;
-    rf_array model;          /* of batches with all columns */
-    rf_custom_source host;   /* host.row_count is an estimate, or 0 */
-    bool gives_every_column; /* whatever a request asks for */
+    rf_array model;        /* of batches with all columns */
+    rf_custom_source host; /* host.row_count is an estimate, or 0 */
 } rf_source;
 
 /* `predicates` are over the node's output. Those that compare a column with a constant are passed

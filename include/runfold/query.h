@@ -10,6 +10,7 @@
 #ifndef RUNFOLD_QUERY_H
 #define RUNFOLD_QUERY_H
 
+#include "runfold/kernels.h"
 #include "runfold/plan.h"
 
 #ifdef __cplusplus
@@ -99,12 +100,10 @@ RF_API RF_MUST_CHECK rf_status rf_result_collect(rf_result *result, rf_error *er
 RF_API RF_MUST_CHECK rf_status rf_result_status(const rf_result *result, rf_error *error);
 /* All its rows if it is collected, else those read so far. */
 RF_API int64_t rf_result_row_count(const rf_result *result);
-/* One value of a collected result, at a cost that suits small answers. Decimals, and integers past
- * 64 bits, have their digits in `bytes` and their nearest value in `real`; those without a
- * fraction that fit are RF_SCALAR_INTEGER. `bytes` lasts until the next call on this result, so
- * this call belongs to one thread at a time. Times are cut to microseconds. */
-RF_API RF_MUST_CHECK rf_status rf_result_value(rf_result *result, int64_t row, int column,
-                                               rf_scalar *out, rf_error *error);
+RF_API int rf_result_column_count(const rf_result *result);
+/* One value of a collected result, at a cost that suits small answers. Text lasts as the result. */
+RF_API RF_MUST_CHECK rf_status rf_result_get(const rf_result *result, int64_t row, int column,
+                                             rf_cell *out, rf_error *error);
 /* The whole plan as text if this is the result of an EXPLAIN, else NULL. It lasts as the result. */
 RF_API const char *rf_result_plan(const rf_result *result);
 RF_API rf_progress rf_result_progress(const rf_result *result);

@@ -1,0 +1,43 @@
+#include "exec/operators/custom_host.h"
+
+#include "kernels/arrow/import.h"
+
+rf_status rf_host_status(rf_context *cx, rf_status status, const rf_error *error, const char *kind,
+                         const char *name) {
+    if (status == RF_OK)
+        return RF_OK;
+    return RF_FAIL(cx, status, "%s %s: %.*s", kind, name, RF_MESSAGE_SIZE - 1,
+                   error->message[0] ? error->message : "failed without a message");
+}
+
+rf_status rf_intake_accept(rf_context *cx, rf_intake *intake, const rf_array *model,
+                           struct ArrowArray *batch) {
+    rf_array whole;
+    RF_TRY(rf_import_array(cx, intake->arena, model, batch, &whole));
+    RF_TRY(rf_batch_columns(cx, intake->arena, &whole, &intake->columns));
+    for (int c = 0; c < model->type->child_count; c++)
+        intake->columns[c].is_transient = true;
+    intake->row_count = whole.row_count;
+    intake->next_row = 0;
+    return RF_OK;
+}
+
+rf_status rf_intake_next(rf_operator *op, rf_intake *intake, rf_batch *out) {
+    rf_context *cx = op->worker->cx;
+    const int column_count = op->node->column_count;
+    const int64_t entry_count = op->worker->run->options.batch_entries;
+    int64_t row_count = intake->row_count - intake->next_row;
+    for (int c = 0; c < column_count; c++) {
+        row_count =
+            rf_min64(row_count, rf_array_reach(&intake->columns[c], intake->next_row, entry_count));
+    }
+    rf_column *columns;
+    RF_NEW(cx, op->scratch, columns, column_count);
+    for (int c = 0; c < column_count; c++) {
+        RF_TRY(rf_array_window(cx, op->scratch, &intake->columns[c], intake->next_row, row_count,
+                               &columns[c]));
+    }
+    intake->next_row += row_count;
+    *out = (rf_batch){row_count, column_count, columns, rf_select_all(row_count), 0};
+    return RF_OK;
+}
