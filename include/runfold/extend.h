@@ -72,7 +72,7 @@ typedef enum rf_test {
 typedef struct rf_predicate {
     int column; /* in the source's schema */
     rf_test test;
-    rf_scalar value; /* of the kind that rf_result_value gives for the column's type */
+    rf_scalar value; /* of the kind that rf_result_get gives for the column's type */
 } rf_predicate;
 
 /* It lasts until the cursor is closed. */
@@ -135,8 +135,8 @@ RF_API RF_MUST_CHECK rf_status rf_register_operator(rf_session *session, const c
                                                     const rf_custom_operator *custom,
                                                     rf_error *error);
 
-/* Functions and aggregates see C arrays, and never a null or a row that the query drops. Numbers,
- * dates and times lie as in Arrow, a boolean is a bool, and a string or binary is an rf_bytes.
+/* Functions and aggregates see C arrays, and never a null. Numbers, dates and times lie as in
+ * Arrow, a boolean is a bool, and a string or binary is an rf_bytes.
  * Arguments are cast to the declared types where SQL would do that unasked. */
 
 typedef struct rf_bytes {
@@ -163,7 +163,8 @@ typedef struct rf_custom_function {
     int argument_count; /* at least 1 */
     const char *result_format;
     /* Equal arguments give equal results, and a call has no other effect. It is then called once
-     * per run or dictionary value, instead of once per row. */
+     * per run or dictionary value, and may also see rows that the query drops: RF_ERROR_VALUE and
+     * RF_ERROR_OVERFLOW count only for the others. Else it is called for each row that counts. */
     bool is_pure;
     /* args[a] has out->count values. Where an argument is null, the result is, without a call. */
     rf_status (*call)(void *context, const void *const *args, rf_outputs *out, rf_error *error);
@@ -192,8 +193,8 @@ typedef struct rf_custom_aggregate {
     rf_status (*add)(void *context, const rf_inputs *inputs, rf_error *error);
     /* Adds the rows of `other` to `state`. Either may have none. */
     rf_status (*merge)(void *context, void *state, const void *other, rf_error *error);
-    /* The results of out->count states, which lie side by side, as an array. */
-    rf_status (*finish)(void *context, const void *states, rf_outputs *out, rf_error *error);
+    /* The result of each of out->count states. */
+    rf_status (*finish)(void *context, const void *const *states, rf_outputs *out, rf_error *error);
 } rf_custom_aggregate;
 
 RF_API RF_MUST_CHECK rf_status rf_register_aggregate(rf_session *session, const char *name,
