@@ -9,6 +9,7 @@
 #include "runfold/extend.h"
 #include "runfold/files.h"
 #include "runfold/kernels.h"
+#include "runfold/operators.h"
 #include "runfold/plan.h"
 #include "runfold/query.h"
 #include "runfold/session.h"
