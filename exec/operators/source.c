@@ -98,7 +98,8 @@ static void describe(const rf_node *base, rf_text *out) {
         rf_text_printf(out, ", predicates offered: %d", node->request.predicate_count);
 }
 
-static int useful_threads(const rf_node *node) {
+static int useful_threads(const rf_node *node, int64_t batch_entries) {
+    (void)batch_entries;
     return (int)rf_min64(part_count(((const source_node *)node)->source), RF_MAX_THREADS);
 }
 
