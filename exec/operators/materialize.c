@@ -3,6 +3,7 @@
  * It decodes only selected rows, only of the columns that have a reason, and one batch's worth at
  * a time: a run of a trillion rows streams through it in constant memory. */
 #include "exec/operators/operators.h"
+#include "kernels/column/views.h"
 
 typedef struct materialize_node {
     rf_node base;
@@ -30,29 +31,14 @@ static bool decodes(const rf_operator *op, const rf_batch *batch, int column) {
            batch->columns[column].ends;
 }
 
-/* The size of a column's rows in Arrow's flat layout, without validity. */
-static rf_status count_flat_bytes(rf_context *cx, rf_arena *scratch, const rf_column *runs) {
-    const rf_type *type = runs->values.type;
-    int64_t bytes = type->lane == RF_LANE_BIT ? (runs->row_count + 7) / 8
-                                              : runs->row_count * rf_lane_width(type->lane);
-    if (type->lane == RF_LANE_STRING) {
-        rf_vector values;
-        RF_TRY(rf_column_entry_values(cx, scratch, runs, &values));
-        bytes = runs->row_count * (type->form == RF_FORM_LARGE ? 8 : 4);
-        for (int64_t run = 0, row = 0; run < values.count; row = runs->ends[run++])
-            if (rf_vector_is_valid(&values, run))
-                bytes += ((const rf_string *)values.data)[run].size * (runs->ends[run] - row);
-    }
-    rf_tally(cx, RF_COUNTER_BYTES_DECODED, bytes);
-    return RF_OK;
-}
-
 static rf_status decode(rf_operator *op, int index, rf_column *column) {
     rf_context *cx = op->worker->cx;
     atomic_bool *decoded = (atomic_bool *)op->state->shared + index;
     rf_tally(cx, RF_COUNTER_DECODES, !*decoded && !atomic_exchange(decoded, true));
     rf_tally(cx, RF_COUNTER_ROWS_DECODED, column->row_count);
-    RF_TRY(count_flat_bytes(cx, op->scratch, column));
+    int64_t bytes;
+    RF_TRY(rf_column_decoded_bytes(cx, op->scratch, column, &bytes));
+    rf_tally(cx, RF_COUNTER_BYTES_DECODED, bytes);
     return rf_column_decode(cx, op->scratch, column, column);
 }
 

@@ -206,8 +206,6 @@ static rf_status read_batch(scan_operator *self, rf_batch *out) {
         if (status != RF_OK)
             return rf_explain_error(op->worker->cx, status,
                                     "column %s: ", op->node->fields[i].name);
-        self->columns[i].dictionary_id =
-            (array->layout == RF_LAYOUT_RUNS ? array->children : array)->dictionary;
     }
     *out =
         (rf_batch){row_count, column_count, self->columns, rf_select_all(row_count), self->morsel};
