@@ -77,11 +77,11 @@ static void join_describe(const rf_node *node, rf_text *out) {
 }
 
 static rf_decode_reason join_needs_rows(const rf_node *node, int input, int column) {
-    (void)column;
     const rf_expr *condition = ((const rf_join_node *)node)->spec.condition;
     if (input == 1)
         return RF_DECODE_RANDOM_ACCESS;
-    return condition && condition->needs_rows ? RF_DECODE_CONSUMER : RF_KEEP_RUNS;
+    return condition && rf_exprs_need_rows(&condition, 1, column) ? RF_DECODE_CONSUMER
+                                                                  : RF_KEEP_RUNS;
 }
 
 static int join_source_column(const rf_node *node, int column) {
