@@ -69,7 +69,9 @@ static double score(const rf_sample *sample, const rf_delimited *file) {
         return 0;
     const double share =
         (count + 0.5 * (rf_sample_width(sample, first) == sample->width)) / (double)filled_rows;
-    return sample->rows.malformed_count ? share / 4 : share;
+    if (sample->rows.malformed_count)
+        return share / 4;
+    return sample->rows.stray_count ? share * 0.999 : share; /* which only breaks a tie */
 }
 
 rf_status rf_find_separator(rf_context *cx, rf_arena *scratch, rf_delimited *file) {

@@ -131,6 +131,8 @@ static rf_status walk(rf_context *cx, window *w, int64_t stop, int32_t *edges, i
         } else if (text[at] == '"') {
             if (skip_spaces(w, edge[-1]) == at)
                 RF_TRY(pass_quoted(cx, w, &mark, (int)(edge - row - 1)));
+            else
+                w->rows->stray_count++;
         } else {
             *edge++ = at + 1;
             if (text[at] == '\r' && text[at + 1] == '\n')

@@ -22,6 +22,7 @@ typedef struct rf_text_rows {
     /* Only for a file whose column count is still 0, where rows may have any width: */
     const int32_t *row_edges; /* where each row starts in `edges`, and where the last ends */
     int64_t malformed_count;  /* fields with text after their closing quote */
+    int64_t stray_count;      /* quotes inside a field that is not quoted */
 } rf_text_rows;
 
 /* The next block of whole rows, from the row at `first`; at least one line is consumed. No row

@@ -1,0 +1,179 @@
+/* The reader against a splitter that takes one byte at a time, and at full size. */
+#include <stdio.h>
+
+#include "exec/io/text/number.h"
+#include "tests/support/random.h"
+#include "tests/text/cases.h"
+
+/* Describes rows of text as harness.h does. The input is well formed, and has no blank lines. */
+static void split_naively(const char *at, char separator, rf_text *out) {
+    for (const char *gap = ": "; *at;) {
+        rf_text field = rf_text_make(out->cx, out->arena);
+        const bool is_quoted = *at == '"';
+        for (at += is_quoted; is_quoted && (*at != '"' || *++at == '"'); at++)
+            rf_text_add(&field, at, 1);
+        for (; *at && *at != separator && *at != '\n' && *at != '\r'; at++)
+            rf_text_add(&field, at, 1);
+        const rf_value value = {.is_null = !is_quoted && field.bytes.size == 0,
+                                .string = {rf_text_get(&field), field.bytes.size}};
+        rf_text_printf(out, "%s", gap);
+        rf_format_quoted(out, &rf_type_string, &value);
+        gap = *at == separator ? ", " : "; ";
+        at += (*at != '\0') + (at[0] == '\r' && at[1] == '\n');
+    }
+}
+
+static void add_random_field(test_random *random, char separator, bool may_be_empty, rf_text *out) {
+    const char inside[][3] = {"a", "é", " ", "\"\"", "\n", "\r\n", {separator}};
+    const bool is_quoted = random_one_in(random, 3);
+    if (!is_quoted && may_be_empty && random_one_in(random, 4))
+        return;
+    rf_text_printf(out, is_quoted ? "\"" : "x");
+    for (int64_t n = random_between(random, 0, random_one_in(random, 9) ? 90 : 5); n > 0; n--)
+        rf_text_printf(out, "%s", inside[random_between(random, 0, is_quoted ? 6 : 3)]);
+    rf_text_printf(out, "%s", is_quoted ? "\"" : "");
+}
+
+Test(split, agrees_with_a_naive_splitter) {
+    static const char *const line_ends[] = {"\n", "\r\n", "\r"};
+    static const char *const sets[] = {"baseline", "avx2", "avx512"};
+    int64_t threads_started = 0;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        test_random random = {.seed = seed};
+        text_bench bench;
+        bench_start(&bench, NULL);
+        bench.cx.simd = rf_simd_capped(sets[seed % 3]);
+        const char separator = ",;\t|"[random_between(&random, 0, 3)];
+        const int64_t columns = random_between(&random, 1, 5),
+                      rows = random_between(&random, 1, 40);
+        rf_text text = rf_text_make(&bench.cx, &bench.arena), wanted = text;
+        for (int64_t i = 0; i < columns; i++)
+            rf_text_printf(&wanted, "%scolumn%d string", i ? ", " : "", (int)i);
+        for (int64_t i = 1; i <= rows * columns; i++) {
+            add_random_field(&random, separator, i % columns != 0, &text);
+            if (i % columns != 0)
+                rf_text_add(&text, &separator, 1);
+            else if (i < rows * columns || random_one_in(&random, 2))
+                rf_text_printf(&text, "%s", line_ends[random_between(&random, 0, 2)]);
+        }
+        split_naively(rf_text_get(&text), separator, &wanted);
+        const text_case c = {.bytes = rf_text_get(&text),
+                             .options = {.separator = separator, .header = RF_NO},
+                             .threads = (int)random_between(&random, 1, 4),
+                             .block_size = random_between(&random, 1, 200),
+                             .piece_size = random_between(&random, 50, 900)};
+        cr_assert_str_eq(read_case(&bench, c), rf_text_get(&wanted), "seed %d", (int)seed);
+        threads_started += bench.cx.counters[RF_COUNTER_THREADS_STARTED];
+        cr_assert_eq(bench_end(&bench), 0);
+    }
+    cr_expect_gt(threads_started, 0);
+}
+
+/* strtod and printf are the oracle, both for the value and for whether a double keeps its digits.
+ */
+Test(split, short_numbers_agree_with_the_c_library) {
+    test_random random = {.seed = 1};
+    for (int i = 0; i < 50000; i++) {
+        char text[64] = {0}, printed[64];
+        const int count = (int)random_between(&random, 1, 17);
+        const int scale = (int)random_between(&random, 0, count - 1);
+        int64_t digits = 0;
+        int size = 0;
+        for (int d = 0; d < count; d++) {
+            digits = digits * 10 + random_between(&random, d == 0 || d == count - 1, 9);
+            if (d == count - scale)
+                text[size++] = '.';
+            text[size++] = (char)('0' + digits % 10);
+        }
+        rf_short_number number;
+        cr_assert(rf_read_short_number((rf_string){text, size}, '.', &number), "%s", text);
+        cr_assert(number.digits == digits && number.scale == scale, "%s", text);
+        const double nearest = strtod(text, NULL);
+        (void)snprintf(printed, sizeof printed, "%.*f", scale + 30, nearest);
+        const char *rest = strchr(printed, '.') + 1 + scale;
+        if (rest[0] == '5' && strspn(rest + 1, "0") == 29)
+            continue; /* a tie, which prints either way */
+        (void)snprintf(printed, sizeof printed, "%.*f", scale, nearest);
+        cr_assert_eq(rf_rounding_traits((uint64_t)digits, scale) == 0, strcmp(printed, text) == 0,
+                     "%s prints as %s", text, printed);
+    }
+}
+
+static const char *repeated(text_bench *bench, const char *head, const char *row, int count,
+                            const char *tail) {
+    rf_text text = rf_text_make(&bench->cx, &bench->arena);
+    rf_text_printf(&text, "%s", head);
+    for (int i = 0; i < count; i++)
+        rf_text_add(&text, row, (int64_t)strlen(row));
+    rf_text_printf(&text, "%s", tail);
+    return rf_text_get(&text);
+}
+
+Test(split, a_late_value_widens_its_column_in_bounded_memory) {
+    enum { ROWS = 1200000 };
+    text_bench source, bench;
+    bench_start(&source, NULL);
+    bench_start(&bench, NULL);
+    const text_case c = {.bytes = repeated(&source, "a,b,c\n", "1234567,7654321,2024-01-31\n", ROWS,
+                                           "0.5,2A,2024-01-31 10:00\n"),
+                         .threads = 2};
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    cr_assert_eq(open_case(&bench, c, &stream), RF_OK);
+    cr_assert_eq(stream.get_schema(&stream, &schema), 0);
+    cr_expect_str_eq(schema.children[0]->format, "g");
+    cr_expect_str_eq(schema.children[1]->format, "u");
+    cr_expect_str_eq(schema.children[2]->format, "tsu:");
+    schema.release(&schema);
+    int64_t rows = 0;
+    double sum = 0;
+    for (struct ArrowArray batch; stream.get_next(&stream, &batch) == 0 && batch.release;) {
+        for (int64_t i = 0; i < batch.length; i++)
+            sum += ((const double *)batch.children[0]->buffers[1])[i];
+        rows += batch.length;
+        batch.release(&batch);
+    }
+    stream.release(&stream);
+    cr_expect(rows == ROWS + 1 && sum == 1234567.0 * ROWS + 0.5);
+    cr_expect_lt(rf_memory_peak(bench.cx.memory), 8 << 20);
+    cr_expect_eq(bench_end(&bench) + bench_end(&source), 0);
+}
+
+Test(split, late_faults_name_their_line) {
+    text_bench bench;
+    bench_start(&bench, NULL);
+    const example examples[] = {
+        {.text = repeated(&bench, "a,b\n", "x,y\n", 9000, "z\nz\n"), "error: line 9002*1 field"},
+        {.text = repeated(&bench, "a,b\n", "x,y\n", 9000, "\xFF,y\n"), "error: line 9002*0xFF"},
+        {.text = repeated(&bench, "a,\n", "x,\n", 300, "x,y\n"), "error: line 302*2 fields"},
+        {.text = repeated(&bench, "a", ",a", RF_MAX_TEXT_COLUMNS, "\n"), "error: 100000 columns"},
+    };
+    for (int i = 0; i < RF_COUNT_OF(examples); i++)
+        check_examples(&examples[i], 1);
+    cr_expect_eq(bench_end(&bench), 0);
+}
+
+Test(split, reads_only_the_wanted_columns) {
+    text_bench bench;
+    bench_start(&bench, NULL);
+    text_case c = {.bytes = "a,b,c\n1,01/02/2024,x\n2,,y\n", .columns = (int[]){2, 0}, 2};
+    cr_expect_str_eq(read_case(&bench, c), "c string, a int64: 'x', 1; 'y', 2");
+    c.column_count = 0;
+    cr_expect_str_eq(read_case(&bench, c), ": ; ");
+    cr_expect_eq(bench_end(&bench), 0);
+}
+
+Test(split, stops_when_cancelled) {
+    text_bench bench;
+    bench_start(&bench, NULL);
+    atomic_bool cancelled = false;
+    bench.cx.cancelled = &cancelled;
+    struct ArrowArrayStream stream;
+    struct ArrowArray batch;
+    cr_assert_eq(open_case(&bench, (text_case){.bytes = "a\n1\n"}, &stream), RF_OK);
+    cancelled = true;
+    cr_expect_neq(stream.get_next(&stream, &batch), 0);
+    stream.release(&stream);
+    cr_expect_eq(open_case(&bench, (text_case){.bytes = "a\n1\n"}, &stream), RF_ERROR_CANCELLED);
+    cr_expect_eq(bench_end(&bench), 0);
+}
