@@ -54,7 +54,7 @@ static bool copy_whole(rf_string *text, char mark, rf_number *out) {
 
 bool rf_respell_number(rf_string text, char mark, rf_number *out) {
     enum { LONGEST_SIGNED_WHOLE = 6 }; /* longer ones with a plus are telephone numbers */
-    if (text.size >= (int64_t)sizeof out->text)
+    if (text.size + 1 >= (int64_t)sizeof out->text)
         return false;
     out->size = out->scale = 0;
     out->traits = 0;
@@ -106,7 +106,9 @@ unsigned rf_rounding_traits(uint64_t digits, int scale) {
 bool rf_measure_number(rf_number *number) {
     if (number->traits & RF_NUMBER_SCIENTIFIC) {
         double value;
-        return rf_parse_double(number->text, number->size, '.', &value);
+        number->text[number->size] = '\0';
+        const bool is_zero = strcspn(number->text, "123456789") >= strcspn(number->text, "eE");
+        return rf_parse_double(number->text, number->size, '.', &value) && (value != 0 || is_zero);
     }
     int size = number->size, scale = number->scale;
     for (; scale > 0 && number->text[size - 1] == '0'; scale--)
