@@ -13,23 +13,25 @@
         int count, capacity;                                                                       \
     }
 
-/* Gives `items` with room for one more, or NULL. */
-static inline void *rf_list_room(rf_context *cx, rf_arena *arena, void *items, int count,
+/* Gives `items` with room for `extra` more, at least 1, or NULL. */
+static inline void *rf_list_room(rf_context *cx, rf_arena *arena, void *items, int count, int extra,
                                  int *capacity, size_t item_size) {
-    if (count < *capacity)
+    if (count + extra <= *capacity)
         return items;
-    *capacity = count < 2 ? 4 : 2 * count;
+    *capacity = (int)rf_max64(rf_max64(4, count + extra), 2 * (int64_t)count);
     void *grown = rf_arena_objects(cx, arena, *capacity, item_size);
     return grown && count ? memcpy(grown, items, (size_t)count * item_size) : grown;
 }
 
-/* Appends an item, or returns RF_ERROR_MEMORY from the calling function. `owner` points at anything
+/* These return RF_ERROR_MEMORY from the calling function if they fail. `owner` points at anything
  * with the members `cx` and `arena`. */
+#define RF_RESERVE(owner, list, extra)                                                             \
+    RF_NEED((list).items = rf_list_room((owner)->cx, (owner)->arena, (list).items, (list).count,   \
+                                        extra, &(list).capacity, sizeof *(list).items))
+
 #define RF_PUSH(owner, list, item)                                                                 \
     do {                                                                                           \
-        RF_NEED((list).items =                                                                     \
-                    rf_list_room((owner)->cx, (owner)->arena, (list).items, (list).count,          \
-                                 &(list).capacity, sizeof *(list).items));                         \
+        RF_RESERVE(owner, list, 1);                                                                \
         (list).items[(list).count] = (item);                                                       \
         (list).count++;                                                                            \
     } while (0)

@@ -11,7 +11,7 @@
 
 #include "exec/expr/expr.h"
 #include "exec/operator.h"
-#include "exec/table/table.h"
+#include "exec/operators/source.h"
 #include "runfold/plan.h"
 
 enum {
@@ -20,7 +20,7 @@ enum {
      * ANDs or of ORs, an IN list and a CASE are one each, however long. */
     RF_MAX_EXPRESSION_DEPTH = 256,
     /* Levels of subqueries, joins and other steps above a table. */
-    RF_MAX_RELATION_DEPTH = 200,
+    RF_MAX_RELATION_DEPTH = 128,
     /* Tables that a query reads, counted at each use of a WITH query that reads them. */
     RF_MAX_QUERY_TABLES = 64,
     /* Terms and columns of a query, counted at each use of an alias or a WITH query. */
@@ -66,7 +66,9 @@ typedef struct rf_planning {
     bool force_flat; /* decode each column of runs right above its scan */
     rf_phase phase;
     const char *split_table;
-    const rf_table *states;
+    const rf_source *states;
+    int64_t
+        *most_rows; /* optional: gets a bound on the result's rows; INT64_MAX if there is none */
 } rf_planning;
 
 /* The nodes live in `arena`, which holds their tables. They point into the statement and at the

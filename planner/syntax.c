@@ -30,7 +30,7 @@ static rf_status push_ordering(rf_builder *builder, rf_orderings *list, rf_order
     return RF_OK;
 }
 
-static rf_status push_name(rf_builder *builder, rf_names *list, const char *name) {
+static rf_status push_name(rf_builder *builder, rf_name_list *list, const char *name) {
     RF_PUSH(builder, *list, name);
     return RF_OK;
 }
@@ -45,7 +45,7 @@ void rf_build_add_ordering(rf_builder *builder, rf_orderings *list, rf_ordering 
         builder->status = push_ordering(builder, list, ordering);
 }
 
-void rf_build_add_name(rf_builder *builder, rf_names *list, const char *name) {
+void rf_build_add_name(rf_builder *builder, rf_name_list *list, const char *name) {
     if (builder->status == RF_OK)
         builder->status = push_name(builder, list, name);
 }

@@ -14,7 +14,7 @@
 
 typedef RF_LIST(const rf_term *) rf_terms;
 typedef RF_LIST(rf_ordering) rf_orderings;
-typedef RF_LIST(const char *) rf_names;
+typedef RF_LIST(const char *) rf_name_list;
 
 typedef enum rf_term_kind {
     RF_TERM_COLUMN,    /* `name`, of the table `qualifier` if there is one */
@@ -24,17 +24,15 @@ typedef enum rf_term_kind {
     RF_TERM_CONSTANT,  /* `constant` */
     RF_TERM_PARAMETER, /* `parameter`, from 1 */
     RF_TERM_INTERVAL,  /* the amount; `name` is the unit, or NULL if the amount spells it */
-    RF_TERM_CAST,      /* `name` is the type, as in "decimal(15,2)" */
-    RF_TERM_CALL,      /* `name` is the function or operator, in lower case */
-    RF_TERM_AND,
-    RF_TERM_OR,
-    RF_TERM_IN,       /* the value, then the list */
-    RF_TERM_BETWEEN,  /* the value, the least, the greatest */
-    RF_TERM_CASE,     /* condition, value, ..., and perhaps the value for else */
+    RF_TERM_CAST,      /* the value, then the numbers that follow the type `name` */
+    RF_TERM_TRY_CAST,
+    RF_TERM_CALL,     /* `name` is a function or operator of typing.h, in lower case */
     RF_TERM_SUBQUERY, /* `query` */
     RF_TERM_EXISTS,   /* `query` */
     RF_TERM_IN_QUERY  /* the value, and `query` */
 } rf_term_kind;
+
+enum { RF_MAX_TYPE_NUMBERS = 2 }; /* as in decimal(15, 2) */
 
 typedef struct rf_window_syntax {
     const char *name; /* OVER name: the rest is in the WINDOW clause */
@@ -92,7 +90,7 @@ struct rf_relation {
     const rf_relation *input, *right;
     const rf_term *condition;
     rf_terms args;
-    rf_names names;
+    rf_name_list names;
     const rf_select *select;
 };
 
@@ -115,7 +113,7 @@ void *rf_build_copy(rf_builder *builder, const void *object, size_t size);
 char *rf_build_text(rf_builder *builder, const char *bytes, int64_t size);
 void rf_build_add_term(rf_builder *builder, rf_terms *list, const rf_term *term);
 void rf_build_add_ordering(rf_builder *builder, rf_orderings *list, rf_ordering ordering);
-void rf_build_add_name(rf_builder *builder, rf_names *list, const char *name);
+void rf_build_add_name(rf_builder *builder, rf_name_list *list, const char *name);
 
 /* These copy `model`, work out its depth and check it. They keep the model's lists. */
 const rf_term *rf_build_term(rf_builder *builder, const rf_term *model);
@@ -126,6 +124,10 @@ const rf_term *rf_build_over(rf_builder *builder, rf_term_kind kind, const char 
                              const char *name, const rf_term *const *args, int arg_count);
 const rf_term *rf_build_constant(rf_builder *builder, const char *place, const rf_type *type,
                                  rf_value value);
+
+static inline bool rf_term_calls(const rf_term *term, const char *name) {
+    return term->kind == RF_TERM_CALL && strcmp(term->name, name) == 0;
+}
 
 /* The name of an output column that has no alias: the term as DuckDB would write it. */
 void rf_term_describe(const rf_term *term, rf_text *out);

@@ -47,9 +47,11 @@ RF_API const rf_term *rf_term_bool(rf_plan *plan, bool value);
 RF_API const rf_term *rf_term_integer(rf_plan *plan, int64_t value);
 RF_API const rf_term *rf_term_double(rf_plan *plan, double value);
 RF_API const rf_term *rf_term_string(rf_plan *plan, const char *text);
+/* Any other value, such as a date or a decimal. */
+RF_API const rf_term *rf_term_scalar(rf_plan *plan, rf_scalar scalar);
 /* SQL's $1 is number 1. */
 RF_API const rf_term *rf_term_parameter(rf_plan *plan, int number);
-/* `type` is written as in SQL. Dates and decimals are casts of strings. */
+/* `type` is written as in SQL. */
 RF_API const rf_term *rf_term_cast(rf_plan *plan, const rf_term *term, const char *type);
 
 /* A function, aggregate or operator, by its name in SQL. Beside those:

@@ -42,8 +42,8 @@ static const infix infixes[] = {
     {"/", PRODUCT, "/"},
     {"//", PRODUCT, "//"},
     {"%", PRODUCT, "%"},
-    {"^", POWER, "pow"},
-    {"**", POWER, "pow"},
+    {"^", POWER, "^"},
+    {"**", POWER, "^"},
     {"||", CONCATENATION, "||"},
     {"::", CAST, NULL},
     {"or", OR, NULL},
@@ -66,8 +66,7 @@ static const rf_term *call(rf_parser *parser, const char *place, const char *nam
 }
 
 static const rf_term *parse_chain(rf_parser *parser, const rf_term *first, const infix *word) {
-    rf_term chain = {.kind = word->precedence == AND ? RF_TERM_AND : RF_TERM_OR,
-                     .place = parser->token.start};
+    rf_term chain = {.kind = RF_TERM_CALL, .name = word->spelling, .place = parser->token.start};
     rf_build_add_term(parser->builder, &chain.args, first);
     while (rf_accept(parser, word->spelling))
         rf_build_add_term(parser->builder, &chain.args, parse_above(parser, word->precedence));
@@ -85,9 +84,9 @@ static const rf_term *parse_is(rf_parser *parser, const rf_term *left) {
     if (rf_accept(parser, "null") || rf_accept(parser, "unknown"))
         return call(parser, place, negated ? "is not null" : "is null", left, NULL);
     if (rf_at(parser, "true") || rf_at(parser, "false")) {
-        left = rf_build_over(parser->builder, RF_TERM_CAST, place, "boolean", &left, 1);
-        return call(parser, place, negated ? "is distinct from" : "is not distinct from", left,
-                    rf_parse_operand(parser));
+        const char *name = rf_at(parser, "true") ? "is true" : "is false";
+        const rf_term *test = call(parser, rf_advance(parser), name, left, NULL);
+        return negated ? call(parser, place, "not", test, NULL) : test;
     }
     if (!rf_accept(parser, "distinct"))
         return rf_parser_expected(parser, "NULL, TRUE, FALSE or DISTINCT FROM");
@@ -99,15 +98,14 @@ static const rf_term *parse_is(rf_parser *parser, const rf_term *left) {
 static const rf_term *parse_membership(rf_parser *parser, const rf_term *left) {
     rf_builder *builder = parser->builder;
     const bool negated = rf_accept(parser, "not");
-    rf_term test = {.place = parser->token.start};
+    rf_term test = {.kind = RF_TERM_CALL, .place = parser->token.start};
     rf_build_add_term(builder, &test.args, left);
     if (rf_accept(parser, "between")) {
-        test.kind = RF_TERM_BETWEEN;
+        test.name = "between";
         rf_build_add_term(builder, &test.args, rf_parse_arithmetic(parser));
         rf_expect(parser, "and");
         rf_build_add_term(builder, &test.args, rf_parse_arithmetic(parser));
     } else if (rf_at(parser, "like") || rf_at(parser, "ilike")) {
-        test.kind = RF_TERM_CALL;
         test.name = rf_parse_lower_case(parser);
         rf_build_add_term(builder, &test.args, rf_parse_arithmetic(parser));
         if (rf_accept(parser, "escape"))
@@ -118,7 +116,7 @@ static const rf_term *parse_membership(rf_parser *parser, const rf_term *left) {
         test.kind = RF_TERM_IN_QUERY;
         test.query = rf_parse_subquery(parser);
     } else {
-        test.kind = RF_TERM_IN;
+        test.name = "in";
         rf_expect(parser, "(");
         do
             rf_build_add_term(builder, &test.args, rf_parse_expression(parser));
@@ -138,7 +136,7 @@ static const rf_term *parse_infix(rf_parser *parser, const rf_term *left, const 
         return parse_membership(parser, left);
     const char *place = rf_advance(parser);
     if (found->precedence == CAST)
-        return rf_build_over(parser->builder, RF_TERM_CAST, place, rf_parse_type(parser), &left, 1);
+        return rf_parse_type(parser, RF_TERM_CAST, place, left);
     return call(parser, place, found->function, left, parse_above(parser, found->precedence));
 }
 

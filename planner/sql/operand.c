@@ -43,48 +43,49 @@ static NOINLINE const rf_term *parse_parameter(rf_parser *parser) {
         &(rf_term){.kind = RF_TERM_PARAMETER, .place = place, .parameter = (int)number});
 }
 
-static void add_token(rf_parser *parser, rf_text *text, const char *before) {
-    const char *word = rf_parse_lower_case(parser);
-    rf_text_add(text, before, (int64_t)strlen(before));
-    rf_text_add(text, word, word ? (int64_t)strlen(word) : 0);
+/* The words of a type's name after its first. */
+static const char *parse_longer_name(rf_parser *parser, const char *first, int word_count) {
+    rf_text name = rf_text_make(parser->builder->cx, parser->builder->arena);
+    rf_text_printf(&name, "%s", first ? first : "");
+    for (int i = 0; i < word_count; i++, rf_advance(parser))
+        rf_text_printf(&name, " %s", parser->token.spelling);
+    return rf_builder_ok(parser->builder, name.status) ? rf_text_get(&name) : NULL;
 }
 
-const char *rf_parse_type(rf_parser *parser) {
+const rf_term *rf_parse_type(rf_parser *parser, rf_term_kind kind, const char *place,
+                             const rf_term *value) {
     if (!rf_at_name(parser))
         return rf_parser_expected(parser, "a type");
-    rf_text type = rf_text_make(parser->builder->cx, parser->builder->arena);
-    add_token(parser, &type, "");
+    rf_term cast = {.kind = kind, .place = place, .name = rf_parse_lower_case(parser)};
+    rf_build_add_term(parser->builder, &cast.args, value);
     if (rf_at(parser, "precision") || rf_at(parser, "varying"))
-        add_token(parser, &type, " ");
-    if (rf_at(parser, "(")) {
+        cast.name = parse_longer_name(parser, cast.name, 1);
+    if (rf_accept(parser, "(")) {
         do {
-            add_token(parser, &type, "");
             if (parser->token.kind != RF_TOKEN_NUMBER)
                 return rf_parser_expected(parser, "a number");
-            add_token(parser, &type, "");
-        } while (rf_at(parser, ","));
+            rf_build_add_term(parser->builder, &cast.args, parse_number(parser));
+        } while (cast.args.count <= RF_MAX_TYPE_NUMBERS && rf_accept(parser, ","));
         rf_expect(parser, ")");
-        rf_text_add(&type, ")", 1);
     }
     if ((rf_at(parser, "with") || rf_at(parser, "without")) && rf_then(parser, "time"))
-        for (int i = 0; i < 3; i++)
-            add_token(parser, &type, " ");
-    return rf_builder_ok(parser->builder, type.status) ? rf_text_get(&type) : NULL;
+        cast.name = parse_longer_name(parser, cast.name, 3);
+    return rf_build_term(parser->builder, &cast);
 }
 
-static const rf_term *parse_cast(rf_parser *parser) {
+static const rf_term *parse_cast(rf_parser *parser, rf_term_kind kind) {
     const char *place = rf_advance(parser);
     rf_expect(parser, "(");
     const rf_term *value = rf_parse_expression(parser);
     rf_expect(parser, "as");
-    const char *type = rf_parse_type(parser);
+    const rf_term *cast = rf_parse_type(parser, kind, place, value);
     rf_expect(parser, ")");
-    return rf_build_over(parser->builder, RF_TERM_CAST, place, type, &value, 1);
+    return cast;
 }
 
 static NOINLINE const rf_term *parse_case(rf_parser *parser) {
     rf_builder *builder = parser->builder;
-    rf_term term = {.kind = RF_TERM_CASE, .place = rf_advance(parser)};
+    rf_term term = {.kind = RF_TERM_CALL, .name = "case", .place = rf_advance(parser)};
     const rf_term *subject = rf_at(parser, "when") ? NULL : rf_parse_expression(parser);
     do {
         const char *place = parser->token.start;
@@ -117,7 +118,7 @@ static NOINLINE const rf_term *parse_interval(rf_parser *parser, const char *pla
 static NOINLINE bool parse_keyword_arguments(rf_parser *parser, rf_term *call) {
     rf_builder *builder = parser->builder;
     if (strcmp(call->name, "extract") == 0) {
-        call->name = "date_part";
+
         if (parser->token.kind != RF_TOKEN_WORD && parser->token.kind != RF_TOKEN_STRING)
             rf_parser_expected(parser, "a part of a date, such as YEAR");
         rf_build_add_term(builder, &call->args, literal(parser, RF_TERM_STRING));
@@ -166,8 +167,7 @@ static void parse_arguments(rf_parser *parser, rf_term *call) {
 
 static NOINLINE const rf_term *parse_call(rf_parser *parser) {
     rf_term call = {.kind = RF_TERM_CALL, .place = parser->token.start};
-    if (rf_at(parser, "try_cast"))
-        return rf_parser_refuse(parser, "TRY_CAST");
+
     if (!(call.name = rf_parse_lower_case(parser)))
         return NULL;
     rf_advance(parser);
@@ -242,7 +242,9 @@ static const rf_term *parse_word(rf_parser *parser) {
     if (rf_at(parser, "case"))
         return parse_case(parser);
     if (rf_at(parser, "cast"))
-        return parse_cast(parser);
+        return parse_cast(parser, RF_TERM_CAST);
+    if (rf_at(parser, "try_cast"))
+        return parse_cast(parser, RF_TERM_TRY_CAST);
     if (rf_at(parser, "exists") && rf_then(parser, "(") && rf_advance(parser))
         return parse_query_term(parser, RF_TERM_EXISTS);
     const char *place = parser->token.start;

@@ -61,7 +61,9 @@ rf_terms rf_parse_expressions(rf_parser *parser);
 const rf_term *rf_parse_operand(rf_parser *parser);
 /* An expression of the operators that bind tighter than IN. */
 const rf_term *rf_parse_arithmetic(rf_parser *parser);
-const char *rf_parse_type(rf_parser *parser);
+/* Reads a type, and gives the cast of `value` to it. */
+const rf_term *rf_parse_type(rf_parser *parser, rf_term_kind kind, const char *place,
+                             const rf_term *value);
 /* An expression with an optional alias. */
 const rf_term *rf_parse_output(rf_parser *parser);
 /* An optional ORDER BY. */

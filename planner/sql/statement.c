@@ -38,8 +38,8 @@ const rf_relation *rf_parse_subquery(rf_parser *parser) {
 }
 
 /* An optional list in parentheses. */
-static rf_names parse_names(rf_parser *parser) {
-    rf_names names = {0};
+static rf_name_list parse_names(rf_parser *parser) {
+    rf_name_list names = {0};
     if (!rf_accept(parser, "("))
         return names;
     do
@@ -218,14 +218,24 @@ static void parse_with(rf_parser *parser, rf_select *select) {
     }
 }
 
+static void select_all(rf_parser *parser, rf_select *select) {
+    rf_build_add_term(
+        parser->builder, &select->outputs,
+        rf_build_over(parser->builder, RF_TERM_STAR, parser->token.start, NULL, NULL, 0));
+}
+
 /* Gives what the block reads. FROM may come first, and then SELECT may be left out. */
 static const rf_relation *parse_block(rf_parser *parser, rf_select *select) {
-    if (rf_at(parser, "("))
+    if (rf_at(parser, "(")) {
+        select_all(parser, select);
         return rf_parse_subquery(parser);
+    }
     const rf_relation *input = rf_accept(parser, "from") ? parse_tables(parser) : NULL;
     if (rf_accept(parser, "select"))
         parse_outputs(parser, select);
-    else if (!input)
+    else if (input)
+        select_all(parser, select);
+    else
         return rf_parser_expected(parser, "SELECT");
     if (!input && rf_accept(parser, "from"))
         input = parse_tables(parser);
