@@ -21,7 +21,7 @@ static void add_columns(const rf_node *node, rf_text *out) {
         const char *separator = ":";
         for (unsigned encoding = RF_FLAT; encoding <= RF_DICTIONARY_RUNS; encoding *= 2) {
             if (field->encodings & encoding) {
-                rf_text_printf(out, "%s%s", separator, rf_encoding_name(encoding));
+                rf_text_printf(out, "%s%s", separator, rf_encodings_name(encoding));
                 separator = "|";
             }
         }
