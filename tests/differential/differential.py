@@ -1,0 +1,162 @@
+"""Runs random queries on Runfold and on DuckDB, and shrinks each disagreement.
+
+    PYTHONPATH=build/python python tests/differential/differential.py FIRST_SEED SEED_COUNT
+
+A seed makes three tables, their encodings, a session's settings and QUERIES_PER_SEED queries.
+"""
+
+import collections
+import random
+import re
+import sys
+
+import duckdb
+import pyarrow as pa
+from answers import difference
+from random_expressions import KINDS
+from random_queries import Queries
+from random_tables import put_table, random_table
+
+import runfold as rf
+
+QUERIES_PER_SEED = 100
+DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
+
+
+class World:
+    """The same tables in both engines. Every fifth has extreme values, and tests expressions."""
+
+    def __init__(self, seed, duck):
+        rng = random.Random(seed)
+        self.seed, self.duck, self.wild = seed, duck, seed % 5 == 0
+        sizes = (
+            [[1, 3, 6]] * 3
+            if self.wild
+            else [[0, 1, 9, 9, 30, 30], [40, 70], [130, 130, 300, 2500]]
+        )
+        self.settings = {
+            "threads": rng.choice([1, 2, 3]),
+            "batch_entries": rng.choice([0, 0, 3, 64, 100]),
+            "instruction_set": rng.choice(["baseline", "avx2", "avx512"]),
+        }
+        self.session = rf.Session(**self.settings)
+        self.tables, self.schemas = {}, {}
+        for name, choices in zip("xyz", sizes, strict=True):
+            self.put(name, random_table(rng, rng.choice(choices), self.wild))
+
+    def put(self, name, table):
+        self.tables[name] = table
+        self.schemas[name] = put_table(self.session, name, table, f"{self.seed} {name}")
+        self.duck.register("given", table)
+        self.duck.execute(f"create or replace table {name} as from given")
+
+    def queries(self):
+        row_counts = {name: table.num_rows for name, table in self.tables.items()}
+        for number in range(QUERIES_PER_SEED):
+            maker = Queries(random.Random(f"{self.seed} {number}"), row_counts)
+            yield maker.wild_query() if self.wild else maker.query()
+
+    def ask_duckdb(self, sql, optimized):
+        self.duck.execute(f"pragma {'enable' if optimized else 'disable'}_optimizer")
+        try:
+            return self.duck.sql(sql).to_arrow_table()
+        except duckdb.Error as error:
+            return error
+
+    def ask_runfold(self, sql):
+        try:
+            return pa.table(self.session.query(sql))
+        except rf.Error as error:
+            return error
+
+    def judge(self, query, ours, theirs):
+        if isinstance(theirs, DATA_ERRORS) and isinstance(ours, rf.Error):
+            return "both raise", None
+        if isinstance(theirs, DATA_ERRORS) and self.wild:
+            return "no error", f"DuckDB raises: {theirs}"
+        if isinstance(theirs, duckdb.Error):
+            return "only DuckDB raises", None
+        if isinstance(ours, rf.Error):
+            return "error " + re.sub(r"[^a-z ].*", "", str(ours), flags=re.DOTALL)[:20], str(ours)
+        inexact = [name for name, kind in query.columns if kind == "inexact"]
+        return difference(ours, theirs, query.ordered, inexact) or (
+            "same rows" if len(ours) else "no rows",
+            None,
+        )
+
+    def check(self, query):
+        """Gives a verdict, and the details if it is a disagreement.
+
+        DuckDB's optimizer can remove an operation that would overflow, so it is also asked without.
+        """
+        sql = str(query.sql)
+        ours = self.ask_runfold(sql)
+        first = self.judge(query, ours, self.ask_duckdb(sql, True))
+        if not first[1]:
+            return first
+        second = self.judge(query, ours, self.ask_duckdb(sql, False))
+        return first if second[1] else second
+
+
+def smaller_queries(query):
+    """Changes the query in place, and undoes each change unless the caller stops."""
+    for node in [query.sql, *query.sql.descendants()]:
+        parts = node.parts
+        choices = [[]] if node.kind == "optional" and parts else []
+        if node.kind in KINDS:
+            choices = [inner.parts for inner in node.descendants() if inner.kind == node.kind]
+        for node.parts in choices:
+            yield
+        node.parts = parts
+
+
+def shrink(world, query, verdict):
+    while any(world.check(query)[0] == verdict for _ in smaller_queries(query)):
+        pass
+    for name in world.tables:
+        step = world.tables[name].num_rows
+        while step := step // 2:
+            table = world.tables[name]
+            for smaller in (table.slice(step), table.slice(0, max(table.num_rows - step, 0))):
+                world.put(name, smaller)
+                if smaller.num_rows < table.num_rows and world.check(query)[0] == verdict:
+                    step = min(2 * step, smaller.num_rows)
+                    break
+            else:
+                world.put(name, table)
+
+
+def report(world, number, query):
+    sql = str(query.sql)
+    lines = [f"seed {world.seed}, query {number}, {world.settings}", sql, world.check(query)[1]]
+    for name, table in world.tables.items():
+        if re.search(rf"\b{name} t\d", sql):
+            for field in world.schemas[name]:
+                if re.search(rf"\.{field.name}\b", sql):
+                    values = " ".join(map(str, table[field.name].to_pylist()[:20]))
+                    lines.append(f"  {name}.{field.name} {field.type} ({len(table)}): {values}")
+    return "\n".join(map(str, lines))
+
+
+def run(seeds, verdicts):
+    """Counts the verdicts, and yields a report for each disagreement."""
+    duck = duckdb.connect(config={"threads": 1})
+    for seed in seeds:
+        world = World(seed, duck)
+        for number, query in enumerate(world.queries()):
+            verdict, details = world.check(query)
+            verdicts[verdict] += 1
+            if details:
+                shrink(world, query, verdict)
+                yield report(world, number, query)
+                world = World(seed, duck)
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    tally = collections.Counter()
+    found = sum(
+        not print(text, end="\n\n", flush=True) for text in run(range(first, first + count), tally)
+    )
+    print(f"{tally.total()} queries, {found} disagreements: {dict(tally)}")
+    sys.exit(found > 0)
