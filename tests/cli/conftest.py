@@ -42,7 +42,8 @@ class Tool:
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)
         if isinstance(content, pa.Table):
-            with pa.ipc.new_file(path, content.schema) as writer:
+            options = pa.ipc.IpcWriteOptions(allow_64bit=True)
+            with pa.ipc.new_file(path, content.schema, options=options) as writer:
                 writer.write_table(content)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
