@@ -1,0 +1,35 @@
+"""Vortex: it compares and filters its compressed arrays. Its Python package has no aggregates, so
+Arrow C++ sums what comes out."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import vortex
+from vortex.expr import column
+
+from . import CannotRun, Forms, Tables
+
+
+def forms(tables: Tables, threads: int) -> Forms:
+    if "status" not in tables:
+        raise CannotRun("it is a format with scan kernels, and has no joins or GROUP BY")
+    pa.set_cpu_count(threads)
+    vortex.set_worker_threads(threads)
+    status: Any = vortex.compress(vortex.array(tables.pop("status")))
+
+    def total(array: Any) -> list[tuple[int]]:
+        return [(pc.sum(array.to_arrow_array()).as_py(),)]
+
+    def run(name: str, _: str) -> list[tuple[int]]:
+        if name == "count":
+            return total(status.apply(column("state") == 3))
+        if name == "sum":
+            return total(status.field("level"))
+        if name == "filtered sum":
+            return total(status.field("level").filter(status.apply(column("state") < 8)))
+        if name == "flat sum":
+            return total(status.field("reading").filter(status.apply(column("state") == 3)))
+        raise CannotRun("it has no GROUP BY")
+
+    yield "compressed", run
