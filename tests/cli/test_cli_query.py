@@ -195,4 +195,6 @@ def test_real_files_load_as_duckdb_reads_them(tool, shared, name):
     connection = duckdb.connect()
     connection.execute("set timezone = 'UTC'")
     sql = f"from read_csv('{path}', nullstr = 'NA', sample_size = -1)"
+    if "covid" in name:  # its dates are spelled in two ways, which DuckDB leaves as text
+        sql = f"select * replace (strptime(jour, ['%Y-%m-%d', '%d/%m/%Y'])::date as jour) {sql}"
     assert tool.read_arrow("t.arrow").equals(pa.table(connection.sql(sql)))

@@ -38,12 +38,12 @@ Test(write, formulas_stay_text) {
 
 Test(write, view_lines_up_and_escapes) {
     expect_written("city,n\n東京,14\ne\u0301,\n\"a\x1B[1m\n\u202E\",2\n", &(rf_view_options){0},
-                   " city               │     n\n"
-                   " string             │ int64\n"
-                   "────────────────────┼───────\n"
-                   " 東京               │    14\n"
-                   " e\u0301                  │  NULL\n"
-                   " a\\x1B[1m\\n\\u202E   │     2\n"
+                   " city             │     n\n"
+                   " string           │ int64\n"
+                   "──────────────────┼───────\n"
+                   " 東京             │    14\n"
+                   " e\u0301                │  NULL\n"
+                   " a\\x1B[1m\\n\\u202E │     2\n"
                    "(3 rows)\n");
 }
 
