@@ -62,10 +62,8 @@ static rf_status pile_take(rf_context *cx, rf_arena *scratch, pile *self, rf_col
 /* A draft of `source`, which must outlast it. */
 static rf_status start_draft(rf_context *cx, rf_arena *scratch, rf_encoder *encoder,
                              const rf_column *source, unsigned allowed, rf_draft *out) {
-    *out = (rf_draft){.column = {.row_count = source->row_count, .ends = source->ends},
-                      .allowed = allowed,
-                      .decision.reason = encoder->recipe.reason};
-    RF_TRY(rf_column_entry_values(cx, scratch, source, &out->column.values));
+    *out = (rf_draft){.allowed = allowed, .decision.reason = encoder->recipe.reason};
+    RF_TRY(rf_column_resolve(cx, scratch, source, &out->column));
     if (source->ends)
         RF_TRY(rf_column_merge_runs(cx, scratch, &out->column, &out->column));
     else if (rf_column_has_codes(source))
@@ -180,7 +178,7 @@ static rf_status encode_chunk(rf_context *cx, rf_arena *scratch, rf_encoder *enc
         RF_TRY(rf_check_cancelled(cx));
         RF_TRY(rf_column_slice(cx, spread, &draft.column, row, chunk_share(chunk->row_count - row),
                                &rows));
-        RF_TRY(rf_column_expand(cx, spread, &rows, &rows));
+        RF_TRY(rf_column_decode(cx, spread, &rows, &rows));
         RF_TRY(encode_rows(cx, spread, encoder, &rows));
     }
     return RF_OK;

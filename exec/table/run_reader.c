@@ -33,10 +33,8 @@ rf_status rf_run_reader_next(rf_context *cx, rf_arena *arena, rf_run_reader *rea
     RF_TRY(rf_array_window(cx, arena, segment->array, reader->row,
                            rf_array_reach(segment->array, reader->row, entry_count), &runs));
     if (rf_column_has_codes(&runs)) { /* first by code, which is quicker; then by value */
-        rf_vector values;
         RF_TRY(rf_column_merge_runs(cx, arena, &runs, &runs));
-        RF_TRY(rf_column_entry_values(cx, arena, &runs, &values));
-        runs = (rf_column){.row_count = runs.row_count, .values = values, .ends = runs.ends};
+        RF_TRY(rf_column_resolve(cx, arena, &runs, &runs));
     }
     RF_TRY(rf_column_merge_runs(cx, arena, &runs, &runs));
     reader->row += runs.row_count;
