@@ -26,7 +26,7 @@ typedef struct pipeline {
 
 typedef struct drain {
     pipeline *pipelines;
-    rf_sink sink;
+    rf_batch_sink sink;
     void *state;
     atomic_bool abandoned;
 } drain;
@@ -71,7 +71,7 @@ static rf_status open_pipeline(rf_worker *caller, const rf_node *node, int index
     return rf_open(out->worker, node, &out->top);
 }
 
-rf_status rf_drain(rf_worker *caller, const rf_node *node, int worker_count, rf_sink sink,
+rf_status rf_drain(rf_worker *caller, const rf_node *node, int worker_count, rf_batch_sink sink,
                    void *state) {
     drain self = {.sink = sink, .state = state};
     RF_NEW(caller->cx, caller->arena, self.pipelines, worker_count);

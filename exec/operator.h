@@ -89,11 +89,11 @@ int rf_drain_worker_count(const rf_run *run, const rf_node *node);
 
 /* Takes one batch on the worker's thread. It keeps what it needs in worker->arena, which ends with
  * the run. `scratch` was just reset. Each worker sees its morsels whole and in rising order. */
-typedef rf_status (*rf_sink)(void *state, rf_worker *worker, rf_arena *scratch,
-                             const rf_batch *batch);
+typedef rf_status (*rf_batch_sink)(void *state, rf_worker *worker, rf_arena *scratch,
+                                   const rf_batch *batch);
 
 /* Opens a copy of `node` for each worker and gives every batch to `sink`. */
 RF_MUST_CHECK rf_status rf_drain(rf_worker *caller, const rf_node *node, int worker_count,
-                                 rf_sink sink, void *state);
+                                 rf_batch_sink sink, void *state);
 
 #endif

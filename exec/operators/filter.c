@@ -3,6 +3,7 @@
  * A predicate on runs is tested once per run and leaves spans of rows. A later predicate on a flat
  * column then reads that column only inside the spans. */
 #include "exec/expr/evaluate.h"
+#include "exec/expr/typing.h"
 #include "exec/operators/operators.h"
 
 typedef struct filter_node {
@@ -56,6 +57,15 @@ static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
                                                                                : RF_KEEP_RUNS;
 }
 
+/* Rows that are dropped early raise no error, so hints stop at a predicate that might raise one. */
+static int source_column(const rf_node *base, int column) {
+    const filter_node *node = (const filter_node *)base;
+    for (int i = 0; i < node->predicate_count; i++)
+        if (rf_expr_can_fail(node->predicates[i]))
+            return -1;
+    return column;
+}
+
 static const rf_node_kind kind = {.name = "Filter",
                                   .operator_size = sizeof(filter_operator),
                                   .is_streaming = true,
@@ -63,7 +73,7 @@ static const rf_node_kind kind = {.name = "Filter",
                                   .next = next,
                                   .describe = describe,
                                   .needs_rows = needs_rows,
-                                  .source_column = rf_node_same_column};
+                                  .source_column = source_column};
 
 rf_status rf_node_filter(rf_context *cx, rf_arena *arena, const rf_node *input,
                          const rf_expr *const *predicates, int predicate_count, int kept_count,

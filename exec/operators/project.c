@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "exec/expr/evaluate.h"
+#include "exec/expr/typing.h"
 #include "exec/operators/operators.h"
 
 typedef struct project_node {
@@ -54,8 +55,11 @@ static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
 }
 
 static int source_column(const rf_node *base, int column) {
-    const rf_expr *expr = ((const project_node *)base)->exprs[column];
-    return expr->kind == RF_EXPR_COLUMN ? expr->column : -1;
+    const rf_expr *const *exprs = ((const project_node *)base)->exprs;
+    for (int i = 0; i < base->column_count; i++)
+        if (rf_expr_can_fail(exprs[i])) /* as in Filter */
+            return -1;
+    return exprs[column]->kind == RF_EXPR_COLUMN ? exprs[column]->column : -1;
 }
 
 static const rf_node_kind kind = {.name = "Project",
