@@ -96,8 +96,10 @@ static rf_status end_work(rf_result *result, rf_status status) {
 static rf_status open_output(rf_result *result, const rf_field *fields, int field_count) {
     rf_context *cx = &result->cx;
     cx->memory = result->memory;
-    result->output = (rf_adapter_spec){
-        .fields = fields, .field_count = field_count, .consumer = result->options.consumer};
+    result->output = (rf_adapter_spec){.fields = fields,
+                                       .field_count = field_count,
+                                       .consumer = result->options.consumer,
+                                       .max_rows = result->most_rows};
     RF_TRY(rf_arena_child(cx, result->work, &result->feed.scratch));
     return rf_adapter_create(cx, &result->owner->arena, &result->output, &result->feed.adapter);
 }

@@ -30,6 +30,7 @@ struct rf_result {
 
     rf_arena *work;
     const rf_node *plan;
+    int64_t most_rows; /* a bound that lets run ends be narrow; 0 if the plan has none */
     rf_worker *worker;
     rf_adapter_spec output;
     rf_feed feed;

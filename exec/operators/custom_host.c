@@ -12,11 +12,10 @@ rf_status rf_host_status(rf_context *cx, rf_status status, const rf_error *error
 
 rf_status rf_intake_accept(rf_context *cx, rf_intake *intake, const rf_array *model,
                            struct ArrowArray *batch) {
-    rf_array whole;
-    RF_TRY(rf_import_array(cx, intake->arena, model, batch, &whole));
+    rf_array transient = *model, whole;
+    transient.is_transient = true;
+    RF_TRY(rf_import_array(cx, intake->arena, &transient, batch, &whole));
     RF_TRY(rf_batch_columns(cx, intake->arena, &whole, &intake->columns));
-    for (int c = 0; c < model->type->child_count; c++)
-        intake->columns[c].is_transient = true;
     intake->row_count = whole.row_count;
     intake->next_row = 0;
     return RF_OK;

@@ -96,7 +96,8 @@ static rf_status plan_query(rf_result *result, const rf_prepared *prepared, exec
                             .consumer = result->options.consumer,
                             .force_flat = result->options.force_flat,
                             .phase = how.phase,
-                            .split_table = how.split};
+                            .split_table = how.split,
+                            .most_rows = &result->most_rows};
     if (how.phase != RF_PHASE_WHOLE && !how.split)
         return RF_FAIL(cx, RF_ERROR_INVALID, "the name of the split table is missing");
     if (how.phase == RF_PHASE_MERGE) {

@@ -4,18 +4,7 @@
 #include "exec/operators/operators.h"
 #include "exec/operators/runs.h"
 #include "planner/api/pipeline.h"
-
-static bool as_hint(const rf_expr *predicate, rf_scan_hint *out) {
-    const rf_expr *operand;
-    rf_range range;
-    if (!rf_expr_as_range(predicate, &operand, &range) || operand->kind != RF_EXPR_COLUMN ||
-        range.low > INT64_MAX || range.high < INT64_MIN)
-        return false;
-    *out = (rf_scan_hint){.column = operand->column,
-                          .low = range.low < INT64_MIN ? INT64_MIN : (int64_t)range.low,
-                          .high = range.high > INT64_MAX ? INT64_MAX : (int64_t)range.high};
-    return true;
-}
+#include "planner/rewrite/predicates.h"
 
 /* The node of a scan stage, told of the predicates that a filter above it will test. */
 static rf_status make_scan(rf_pipeline *p, const rf_stage *stage, const rf_expr *const *predicates,
@@ -27,7 +16,7 @@ static rf_status make_scan(rf_pipeline *p, const rf_stage *stage, const rf_expr 
     rf_scan_hint *hints;
     RF_NEW(&p->cx, p->arena, hints, predicate_count);
     for (int i = 0; i < predicate_count; i++)
-        spec.hint_count += as_hint(predicates[i], &hints[spec.hint_count]);
+        spec.hint_count += rf_predicate_hint(predicates[i], &hints[spec.hint_count]);
     spec.hints = hints;
     spec.row_count = INT64_MAX;
     return rf_node_scan(&p->cx, p->arena, &spec, out);
@@ -96,16 +85,21 @@ rf_stage *rf_wire_runs(rf_pipeline *pipeline, const char *table, const char *col
 static rf_status filter(rf_pipeline *p, const rf_stage *input, const rf_term *condition,
                         const rf_node **out) {
     const rf_node *node = input->node;
-    const rf_expr **whole;
-    RF_NEW(&p->cx, p->arena, whole, 1);
-    RF_TRY(rf_wire_bind(p, node->fields, node->column_count, condition, whole));
-    RF_TRY(rf_expr_condition(&p->cx, p->arena, *whole, whole));
-    const bool is_and = (*whole)->kind == RF_EXPR_AND;
-    const rf_expr *const *predicates = is_and ? (*whole)->args : whole;
-    const int count = is_and ? (*whole)->arg_count : 1;
+    const rf_expr *whole;
+    RF_TRY(rf_wire_bind(p, node->fields, node->column_count, condition, &whole));
+    RF_TRY(rf_expr_condition(&p->cx, p->arena, whole, &whole));
+    rf_logical plan = {.cx = &p->cx, .arena = p->arena};
+    rf_exprs parts = {0};
+    RF_PUSH(&plan, parts, whole);
+    RF_TRY(rf_simplify(&plan, &parts));
+    /* Skipping rows must not hide an error that an earlier part would raise in them. */
+    int safe_count = 0;
+    while (safe_count < parts.count && !rf_expr_can_fail(parts.items[safe_count]))
+        safe_count++;
     if (input->scan.columns)
-        RF_TRY(make_scan(p, input, predicates, count, &node));
-    return rf_node_filter(&p->cx, p->arena, node, predicates, count, node->column_count, out);
+        RF_TRY(make_scan(p, input, parts.items, safe_count, &node));
+    return rf_node_filter(&p->cx, p->arena, node, parts.items, parts.count, node->column_count,
+                          out);
 }
 
 rf_stage *rf_wire_filter(rf_pipeline *pipeline, rf_stage *input, const rf_term *condition) {
