@@ -1,0 +1,1 @@
+SELECT a.id, label FROM status a JOIN states USING (state) LEFT JOIN given b ON b.id = a.id + 1 AND b.name <> label, feed f WHERE f.id = a.id AND (label = 'a' AND a.id < 9 OR label = 'b' AND a.id > 5)

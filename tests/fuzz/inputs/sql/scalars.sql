@@ -1,0 +1,1 @@
+SELECT CASE state WHEN 0 THEN 'a' ELSE substring(name FROM 2 FOR 3) END, try_cast(name AS decimal(9, 2)), extract(year FROM DATE '2020-01-31' + INTERVAL '1' month + state), round(ratio, 1), -id // 2, level IS NOT NULL, id NOT IN (1, 2, NULL) FROM status

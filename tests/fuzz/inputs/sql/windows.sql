@@ -1,0 +1,1 @@
+SELECT lag(level, 2, 0) OVER w, dense_rank() OVER w, max(name) OVER (ORDER BY id DESC ROWS BETWEEN 3 PRECEDING AND 1 FOLLOWING) m FROM status WINDOW w AS (PARTITION BY state ORDER BY reading) QUALIFY m > ''
