@@ -6,8 +6,8 @@
                  +-------------+-------------+         the states of the groups, as Arrow IPC
     client:                  merge                     combine, then HAVING, ORDER BY and LIMIT
 
-No row of the split table leaves its worker, and what does travel keeps its encodings. Every task
-can be computed again from what the scheduler holds, so losing a worker loses only time.
+A query without an aggregate sends back the rows that it keeps. All that travels keeps its runs.
+Every task can be computed again from what the scheduler holds, so a lost worker costs only time.
 """
 
 from __future__ import annotations
