@@ -18,6 +18,7 @@ Test(values, numbers_keep_their_digits) {
         {.text = "n\n0.1234567890123456789\n", "n decimal(38,19): 0.1234567890123456789"},
         {.text = "n\n1.50000000000000000000000\n", "n float64: 1.5"},
         {.text = "n\n1e5\n9007199254740993\n", "n string: '1e5'; '9007199254740993'"},
+        {.text = "n\n－１２．５\n", "n float64: -12.5"},
         {.text = "n\n1e999\n", "n string: '1e999'"},
         {.text = "n\n1\n1e-999\n", "n string: '1'; '1e-999'"},
         {.text = "n\n\u22121.5\n(2.50)\n3.5-\n", "n float64: -1.5; -2.5; -3.5"},

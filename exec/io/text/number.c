@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernels/base/parse.h"
+#include "kernels/base/utf8.h"
 
 static bool skip_prefix(rf_string *text, const char *prefix) {
     const int64_t size = (int64_t)strlen(prefix);
@@ -52,10 +53,27 @@ static bool copy_whole(rf_string *text, char mark, rf_number *out) {
     return true;
 }
 
+/* East Asian keyboards type １２．５, whose characters lie at a fixed distance from ASCII's. */
+static rf_string narrow_full_width(rf_string text, char *out) {
+    enum { DISTANCE = 0xFEE0 };
+    int64_t size = 0;
+    for (int64_t at = 0; at < text.size; at += 3) {
+        uint32_t c;
+        if (rf_utf8_decode(text.bytes + at, text.size - at, &c) != 3 || c < DISTANCE + '+' ||
+            c > DISTANCE + '9')
+            return text;
+        out[size++] = (char)(c - DISTANCE);
+    }
+    return (rf_string){out, size};
+}
+
 bool rf_respell_number(rf_string text, char mark, rf_number *out) {
     enum { LONGEST_SIGNED_WHOLE = 6 }; /* longer ones with a plus are telephone numbers */
     if (text.size + 1 >= (int64_t)sizeof out->text)
         return false;
+    char narrow[sizeof out->text];
+    if (text.bytes[0] & 0x80)
+        text = narrow_full_width(text, narrow);
     out->size = out->scale = 0;
     out->traits = 0;
     const char sign = take_sign(&text);

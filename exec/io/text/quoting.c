@@ -53,7 +53,7 @@ bool rf_needs_quotes(const rf_delimited *defaults, rf_string text, bool leads) {
     bool has_digit = false, has_mark = false;
     for (int64_t i = 0; i < text.size; i++) {
         const char c = text.bytes[i];
-        has_digit |= rf_is_digit(c);
+        has_digit |= rf_is_digit(c) | (c == '\xEF'); /* which starts a full-width one */
         has_mark |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
     }
     if (has_mark || rf_spells_null(defaults, inner) || rf_is_formula(text) || rf_is_total(inner))
