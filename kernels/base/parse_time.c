@@ -36,14 +36,14 @@ RF_INLINE bool take_digits(cursor *at, int fewest, int most, int64_t *out) {
 RF_INLINE bool take_date(cursor *at, int64_t *days) {
     const bool negative = take(at, '-');
     int64_t year, month, day;
-    if (!take_digits(at, 4, 11, &year) || at->next == at->end)
+    if (!take_digits(at, 4, 12, &year) || at->next == at->end)
         return false;
     const char mark = *at->next++;
     if ((mark != '-' && mark != '/' && mark != '.') || !take_digits(at, 1, 2, &month) ||
         !take(at, mark) || !take_digits(at, 1, 2, &day))
         return false;
     const rf_date date = {negative ? -year : year, (int)month, (int)day};
-    if (month < 1 || month > 12 || day < 1 || day > rf_days_in_month(date.year, date.month))
+    if (year >= 400 * RF_ERAS_BACK || month < 1 || month > 12 || day < 1 || day > rf_days_in_month(date.year, date.month))
         return false;
     *days = rf_days_from_date(date);
     return true;
@@ -146,7 +146,7 @@ bool rf_parse_time(const char *text, int64_t size, rf_unit unit, int64_t *out) {
     return true;
 }
 
-/* One amount with its unit, or a clock time. At 15 digits, neither can overflow. */
+/* One amount with its unit, or a clock time. At 15 digits, nanoseconds cannot overflow. */
 static bool take_term(cursor *at, int64_t *months, rf_i128 *nanos) {
     const int sign = take(at, '-') ? -1 : 1;
     int64_t amount, rest;

@@ -23,7 +23,8 @@ QUERIES = [
     """select visib, count(*), avg(dep_delay) from flights f
        left join weather w on f.origin = w.origin and f.time_hour = w.time_hour group by visib""",
     """select origin, max(abs(temp - before)) from (select origin, temp,
-       lag(temp) over (partition by origin order by time_hour) as before from weather) group by 1""",
+       lag(temp) over (partition by origin order by time_hour) as before from weather)
+       group by 1""",
 ]
 
 
