@@ -47,7 +47,7 @@ rf_plan *rf_pipeline_terms(rf_pipeline *pipeline) {
 
 static rf_status check_stage(rf_context *cx, const rf_pipeline *pipeline, const rf_stage *stage) {
     if (!pipeline)
-        return RF_FAIL(cx, RF_ERROR_MEMORY, "there is no pipeline: making it failed");
+        return RF_FAIL(cx, RF_ERROR_MEMORY, "there is no pipeline: no memory, or no session");
     if (pipeline->status != RF_OK)
         return RF_FAIL(cx, pipeline->status, "%s", pipeline->error.message);
     RF_TRY(rf_plan_status(pipeline->terms, cx->error));
