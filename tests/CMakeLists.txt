@@ -20,3 +20,9 @@ foreach(folder ${folders})
     set_tests_properties(${folder} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 ")
   endif()
 endforeach()
+
+# Lets faults/failing.c fail each request to an arena, not only those that need a new block.
+foreach(function arena_objects arena_values arena_bytes arena_text arena_defer arena_child
+        arena_hold buffer_grow buffer_append)
+  target_link_options(test_faults PRIVATE LINKER:--wrap=rf_${function})
+endforeach()
