@@ -1,0 +1,7 @@
+add_executable(portable_answers answers.c)
+runfold_configure(portable_answers)
+target_link_libraries(portable_answers PRIVATE test_support)
+target_link_options(portable_answers PRIVATE LINKER:--gc-sections)
+if(NOT RUNFOLD_CODECS)
+  target_link_options(portable_answers PRIVATE LINKER:--unresolved-symbols=ignore-all)
+endif()
