@@ -107,7 +107,8 @@ static rf_status check_spec(rf_context *cx, const rf_node *probe, const rf_node 
         RF_TRY(rf_check_column(cx, "a build key", spec->build_keys[k], build->column_count));
         const rf_type *a = probe->fields[spec->probe_keys[k]].type;
         const rf_type *b = build->fields[spec->build_keys[k]].type;
-        if (!rf_type_equal(a, b))
+        const bool differ_in_form = a->id == b->id && a->lane == RF_LANE_STRING;
+        if (!differ_in_form && !rf_type_equal(a, b))
             return RF_FAIL(cx, RF_ERROR_TYPE, "a join cannot match %s with %s",
                            rf_type_name(a).text, rf_type_name(b).text);
     }
