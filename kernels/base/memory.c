@@ -75,7 +75,7 @@ int64_t rf_memory_peak(const rf_memory *memory) {
 static int64_t charge(rf_memory *memory, int64_t size) {
     int64_t used = 0;
     for (; memory; memory = memory->parent)
-        used = memory->used += size;
+        used = atomic_fetch_add(&memory->used, size) + size;
     return used;
 }
 
