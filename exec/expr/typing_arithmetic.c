@@ -174,14 +174,18 @@ rf_status rf_rule_division(rf_site *site, const rf_expr **out) {
     return rf_site_builtin(site, type, out);
 }
 
-/* round and trunc keep an integer's type. floor and ceil, whose variant is 1, make it a double. */
+/* Of an integer, floor and ceil give a double, and round a signed integer. */
 rf_status rf_rule_rounding(rf_site *site, const rf_expr **out) {
     RF_TRY(rf_site_fit(site));
     if (site->count > 1 && !rf_expr_is_constant(site->args[1]))
         return RF_FAIL(site->cx, RF_ERROR_UNSUPPORTED,
                        "the number of places in %s must be a constant", site->name);
+    const rf_rounding rounding = (rf_rounding)site->variant;
+    const rf_lane lane = site->args[0]->type->lane;
+    if (rounding == RF_ROUND_NEAREST && lane >= RF_LANE_U8 && lane <= RF_LANE_U64)
+        RF_TRY(rf_site_cast(site, 0, lane == RF_LANE_U64 ? &rf_type_hugeint : &rf_type_int64));
     const rf_type *type = site->args[0]->type;
-    if (site->variant && rf_type_is_whole(type))
+    if ((rounding == RF_ROUND_DOWN || rounding == RF_ROUND_UP) && rf_type_is_whole(type))
         return rf_expr_cast(site->cx, site->arena, site->args[0], &rf_type_float64, out);
     const int64_t places = site->count > 1 ? (int64_t)site->args[1]->constant.integer : 0;
     if (type->id == RF_TYPE_DECIMAL)

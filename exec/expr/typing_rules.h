@@ -5,6 +5,7 @@
 
 #include "exec/expr/typing.h"
 #include "kernels/functions/builtin.h"
+#include "kernels/functions/rescale.h"
 
 /* A call that is being typed. */
 typedef struct rf_site {

@@ -45,7 +45,7 @@ class World:
             self.put(name, random_table(rng, rng.choice(choices), self.wild))
 
     def put(self, name, table):
-        self.tables[name] = table
+        self.tables[name], self.answers = table, {}
         self.schemas[name] = put_table(self.session, name, table, f"{self.seed} {name}")
         self.duck.register("given", table)
         self.duck.execute(f"create or replace table {name} as from given")
@@ -53,15 +53,22 @@ class World:
     def queries(self):
         row_counts = {name: table.num_rows for name, table in self.tables.items()}
         for number in range(QUERIES_PER_SEED):
-            maker = Queries(random.Random(f"{self.seed} {number}"), row_counts)
-            yield maker.wild_query() if self.wild else maker.query()
+            rng = random.Random(f"{self.seed} {number}")
+            for _ in range(3):  # an answer without rows shows little
+                maker = Queries(rng, row_counts)
+                query = maker.wild_query() if self.wild else maker.query()
+                if self.ask_duckdb(str(query.sql), True):
+                    break
+            yield query
 
     def ask_duckdb(self, sql, optimized):
-        self.duck.execute(f"pragma {'enable' if optimized else 'disable'}_optimizer")
-        try:
-            return self.duck.sql(sql).to_arrow_table()
-        except duckdb.Error as error:
-            return error
+        if (sql, optimized) not in self.answers:
+            self.duck.execute(f"pragma {'enable' if optimized else 'disable'}_optimizer")
+            try:
+                self.answers[sql, optimized] = self.duck.sql(sql).to_arrow_table()
+            except duckdb.Error as error:
+                self.answers[sql, optimized] = error
+        return self.answers[sql, optimized]
 
     def ask_runfold(self, sql):
         try:

@@ -4,6 +4,7 @@ A template is SQL with holes: {int} is any integer expression, and {#int} an int
 tame templates rarely raise an error on the values of random_tables.py; the wild ones are meant to.
 """
 
+import functools
 import re
 from dataclasses import dataclass, field
 
@@ -249,6 +250,7 @@ WILD = {
 }
 
 
+@functools.cache
 def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
 
@@ -258,15 +260,21 @@ class Expressions:
 
     def __init__(self, rng, columns, wild=False):
         self.rng, self.columns, self.wild = rng, columns, wild
+        self.kinds = {kind for _, kind in columns} | {"bool"}
 
     def leaf(self, kind):
         names = [name for name, its_kind in self.columns if its_kind == kind]
-        if names and self.rng.random() < 0.9:
+        if kind == "bool" and self.columns and (not names or self.rng.random() < 0.5):
+            return self.fill(kind, "({@} {#compare} {#@})".replace("@", self.any_kind()), 0)
+        if names and self.rng.random() < 0.95:
             return Node(kind, [self.rng.choice(names)])
         return Node(kind, [LITERALS[kind](self.rng)])
 
     def any_kind(self):
         return self.rng.choice(self.columns)[1] if self.columns else "int"
+
+    def has_columns(self, template):
+        return set(re.findall(r"\{(\w+)\}", template)) <= self.kinds
 
     def make(self, kind, depth):
         rng = self.rng
@@ -277,7 +285,8 @@ class Expressions:
         elif kind == "bool" and rng.random() < 0.5:
             template = rng.choice(lines(PREDICATES)).replace("@", self.any_kind())
         else:
-            template = rng.choice(lines((WILD if self.wild and rng.random() < 0.7 else TAME)[kind]))
+            choices = lines((WILD if self.wild and rng.random() < 0.7 else TAME)[kind])
+            template = rng.choice([line for line in choices if self.has_columns(line)] or choices)
         return self.fill(kind, template, depth - 1)
 
     def fill(self, kind, template, depth):

@@ -51,8 +51,11 @@ static char *rows_of(rf_result *result) {
     if (rf_result_stream(result, &stream, &error) ||
         rf_write_csv(NULL, &stream, &(rf_csv_options){.raw_formulas = true},
                      (rf_sink){write_to_file, file}, &error) ||
-        fclose(file))
+        fflush(file))
         cr_assert_fail("%s", error.message);
+    if (csv[size - 1] != '\n') /* a last row of nulls has no line end */
+        (void)fputc('\n', file);
+    cr_assert_eq(fclose(file), 0);
     char *rows = script_rows(csv);
     free(csv);
     return rows;

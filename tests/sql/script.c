@@ -120,8 +120,9 @@ static test_array values_of(const char *const *cells, int64_t count, const char 
               "%s: %s", sql, error.message);
     cr_assert(!stream.get_schema(&stream, &batch.schema) &&
               !stream.get_next(&stream, &batch.array));
-    test_array values = {*batch.schema.children[0], *batch.array.children[0]};
-    batch.schema.children[0]->release = NULL;
+    test_array values = array_of(batch.schema.children[0]->format, "");
+    values.array.release(&values.array);
+    values.array = *batch.array.children[0];
     batch.array.children[0]->release = NULL;
     cr_assert_geq(values.array.length, count);
     values.array.length = count;
