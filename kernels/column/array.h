@@ -92,6 +92,10 @@ int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_c
  * values, codes and the bytes of strings are not copied. Boxes point at `array` or its children. */
 RF_MUST_CHECK rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         int64_t first_row, int64_t row_count, rf_column *out);
+/* The same without a search, for a reader of runs that knows which ones the rows lie in. */
+RF_MUST_CHECK rf_status rf_array_window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
+                                             int64_t first_run, int64_t run_count,
+                                             int64_t first_row, int64_t row_count, rf_column *out);
 /* Gives rows: the value of each, as a dictionary array keeps them in `dictionary`. */
 RF_MUST_CHECK rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         rf_vector *out);

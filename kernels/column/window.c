@@ -108,11 +108,9 @@ static rf_status window_codes(rf_context *cx, rf_arena *arena, const rf_array *a
     return RF_OK;
 }
 
-static rf_status window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
-                             int64_t first_row, int64_t row_count, rf_column *out) {
-    const int64_t first_run = row_count ? run_from(array, 0, first_row) : 0;
-    const int64_t run_count =
-        row_count ? run_from(array, first_run, first_row + row_count - 1) - first_run + 1 : 0;
+rf_status rf_array_window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
+                               int64_t first_run, int64_t run_count, int64_t first_row,
+                               int64_t row_count, rf_column *out) {
     int64_t *ends;
     RF_ALLOC(cx, arena, ends, run_count);
     if (run_count) {
@@ -126,6 +124,14 @@ static rf_status window_runs(rf_context *cx, rf_arena *arena, const rf_array *ar
     out->ends = ends;
     out->row_count = row_count;
     return RF_OK;
+}
+
+static rf_status window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
+                             int64_t first_row, int64_t row_count, rf_column *out) {
+    const int64_t first_run = row_count ? run_from(array, 0, first_row) : 0;
+    const int64_t run_count =
+        row_count ? run_from(array, first_run, first_row + row_count - 1) - first_run + 1 : 0;
+    return rf_array_window_runs(cx, arena, array, first_run, run_count, first_row, row_count, out);
 }
 
 rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array, int64_t first_row,
