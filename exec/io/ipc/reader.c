@@ -48,6 +48,9 @@ static rf_status copy_view(rf_context *cx, rf_arena *arena, const struct ArrowAr
     RF_NEW(cx, arena, copy, 1);
     *copy = *view;
     *out = copy;
+    RF_NEW(cx, arena, copy->buffers, view->n_buffers);
+    for (int64_t i = 0; i < view->n_buffers; i++)
+        copy->buffers[i] = view->buffers[i];
     RF_NEED(copy->children = rf_arena_objects(cx, arena, view->n_children, sizeof view));
     for (int64_t i = 0; i < view->n_children; i++)
         RF_TRY(copy_view(cx, arena, view->children[i], &copy->children[i]));
