@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "exec/io/text/number.h"
+#include "exec/io/text/usual.h"
 #include "tests/support/random.h"
 #include "tests/text/cases.h"
 
@@ -69,34 +70,77 @@ Test(split, agrees_with_a_naive_splitter) {
     cr_expect_gt(threads_started, 0);
 }
 
+/* Up to 22 digits with a point anywhere, of which up to 17 count. */
+static int write_random_number(test_random *random, char *text, uint64_t *digits) {
+    const int count = (int)random_between(random, 1, 17);
+    const int zeros = random_one_in(random, 3) ? (int)random_between(random, 1, 5) : 0;
+    const int scale = zeros ? count + zeros - 1 : (int)random_between(random, 0, count - 1);
+    *digits = 0;
+    for (int d = -zeros; d < count; d++) {
+        if (d == count - scale)
+            *text++ = '.';
+        if (d >= 0)
+            *digits = *digits * 10 + (uint64_t)random_between(random, d == 0 || d == count - 1, 9);
+        *text++ = (char)('0' + *digits % 10);
+    }
+    return scale;
+}
+
 /* strtod and printf are the oracle, both for the value and for whether a double keeps its digits.
  */
-Test(split, short_numbers_agree_with_the_c_library) {
+Test(split, usual_numbers_agree_with_the_c_library) {
+    enum { COUNT = 100000 };
     test_random random = {.seed = 1};
-    for (int i = 0; i < 50000; i++) {
-        char text[64] = {0}, printed[64];
-        const int count = (int)random_between(&random, 1, 17);
-        const int scale = (int)random_between(&random, 0, count - 1);
-        int64_t digits = 0;
-        int size = 0;
-        for (int d = 0; d < count; d++) {
-            digits = digits * 10 + random_between(&random, d == 0 || d == count - 1, 9);
-            if (d == count - scale)
-                text[size++] = '.';
-            text[size++] = (char)('0' + digits % 10);
-        }
-        rf_short_number number;
-        cr_assert(rf_read_short_number((rf_string){text, size}, '.', &number), "%s", text);
-        cr_assert(number.digits == digits && number.scale == scale, "%s", text);
+    int sure_count = 0;
+    for (int i = 0; i < COUNT; i++) {
+        char text[64] = {0}, printed[96];
+        uint64_t mask[2] = {0}, digits, found;
+        const int scale = write_random_number(&random, text, &digits);
+        rf_simd_default()->compare->range(text, RF_LANE_I8, 64, '0', '9', mask);
+        rf_usual_number number;
         const double nearest = strtod(text, NULL);
+        if (!rf_shape_number(text, mask, (rf_string){text, (int64_t)strlen(text)}, '.', &number) ||
+            !rf_usual_digits(&number, &found) || found != digits || number.scale != scale ||
+            rf_usual_double(digits, scale) != nearest)
+            cr_assert_fail("%s is misread", text);
         (void)snprintf(printed, sizeof printed, "%.*f", scale + 30, nearest);
         const char *rest = strchr(printed, '.') + 1 + scale;
         if (rest[0] == '5' && strspn(rest + 1, "0") == 29)
             continue; /* a tie, which prints either way */
         (void)snprintf(printed, sizeof printed, "%.*f", scale, nearest);
-        cr_assert_eq(rf_rounding_traits((uint64_t)digits, scale) == 0, strcmp(printed, text) == 0,
-                     "%s prints as %s", text, printed);
+        const bool is_kept = strcmp(printed, text) == 0,
+                   is_sure = rf_double_surely_keeps(digits, scale);
+        if ((rf_rounding_traits(digits, scale) == 0) != is_kept || (is_sure && !is_kept))
+            cr_assert_fail("%s prints as %s", text, printed);
+        sure_count += is_sure;
     }
+    cr_expect_gt(sure_count, COUNT * 9 / 10);
+}
+
+/* The general parser is the oracle, on timestamps with a byte changed now and then. */
+Test(split, usual_timestamps_agree_with_the_general_parser) {
+    enum { COUNT = 50000 };
+    test_random random = {.seed = 2};
+    int usual_count = 0;
+    for (int i = 0; i < COUNT; i++) {
+        char text[RF_FORMAT_SIZE] = {0};
+        const int64_t step = (int64_t)rf_tens[random_between(&random, 0, 6)];
+        const int64_t micros = random_between(&random, -(INT64_C(1) << 55), INT64_C(1) << 55);
+        int64_t size = rf_format_timestamp(text, micros / step * step, RF_MICROS) - text, wanted;
+        if (random_one_in(&random, 2))
+            text[size++] = 'Z';
+        if (random_one_in(&random, 2))
+            text[random_between(&random, 0, size - 1)] =
+                "0369:-/ T.\xB9"[random_between(&random, 0, 10)];
+        rf_usual_time time;
+        if (!rf_usual_timestamp((rf_string){text, size}, &time))
+            continue;
+        usual_count++;
+        if (!rf_parse_timestamp(text, size, RF_MICROS, &wanted) ||
+            wanted != rf_days_from_date(time.date) * rf_units_per_day(RF_MICROS) + time.micros)
+            cr_assert_fail("%s is misread", text);
+    }
+    cr_expect_gt(usual_count, COUNT / 2);
 }
 
 static const char *repeated(text_bench *bench, const char *head, const char *row, int count,

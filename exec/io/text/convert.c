@@ -3,6 +3,7 @@
 #include "exec/io/text/date.h"
 #include "exec/io/text/number.h"
 #include "exec/io/text/quoting.h"
+#include "exec/io/text/usual.h"
 
 typedef struct converter {
     rf_context *cx;
@@ -104,7 +105,8 @@ static bool read_value(const rf_text_column *column, rf_string text, rf_value *o
     return fits;
 }
 
-static rf_status convert_field(const converter *c, int64_t row, const int32_t *edge) {
+__attribute__((noinline)) static rf_status convert_field(const converter *c, int64_t row,
+                                                         const int32_t *edge) {
     const rf_type *type = c->column->type;
     const rf_string text = rf_trim(rf_field_at(c->file, c->rows->text, edge).text);
     rf_value value = {.integer = 0};
@@ -128,53 +130,73 @@ static rf_status convert_field(const converter *c, int64_t row, const int32_t *e
 
 /* The usual spellings. */
 
-typedef enum usual { NONE, INT32, INT64, DECIMAL, DOUBLE, DATE } usual;
+typedef enum usual { NONE, INT32, INT64, DECIMAL, DOUBLE, DATE, TIMESTAMP } usual;
 
-/* `column` and `type` are copies, so that stores do not make the loop load them again. */
-RF_INLINE bool read_usual(usual kind, rf_text_column column, const rf_type *type, rf_string text,
-                          void *data, int64_t row) {
-    rf_short_number number;
-    rf_date date;
-    if (kind == NONE)
+/* What the loop reads is copied here, so that its stores do not make it load any of it again. */
+typedef struct loop {
+    const char *text;
+    const uint64_t *digits;
+    char mark;
+    int precision, scale;
+    void *data;
+} loop;
+
+RF_INLINE bool store_number(usual kind, loop l, rf_string text, int64_t row) {
+    rf_usual_number number;
+    uint64_t digits;
+    if (!rf_shape_number(l.text, l.digits, text, l.mark, &number) ||
+        (kind != DOUBLE && kind != DECIMAL && number.scale > 0) ||
+        !rf_usual_digits(&number, &digits))
         return false;
-    if (kind == DATE) {
-        if (text.size != 10 || !rf_read_iso_date(text.bytes, &date))
-            return false;
-        ((int32_t *)data)[row] = (int32_t)rf_days_from_date(date);
-        return true;
-    }
-    if (!rf_read_short_number(text, column.decimal_mark, &number))
-        return false;
-    const int64_t digits = number.is_negative ? -number.digits : number.digits;
+    const uint64_t sign = -(uint64_t)number.is_negative;
     if (kind == DOUBLE) {
-        const double value = rf_double_from_digits((uint64_t)number.digits, -number.scale);
-        ((double *)data)[row] = number.is_negative ? -value : value;
+        const double value = rf_usual_double(digits, number.scale);
+        ((uint64_t *)l.data)[row] = rf_load_word(&value) | sign << 63;
         return true;
     }
+    const int64_t value = (int64_t)((digits ^ sign) - sign);
     if (kind == DECIMAL) {
-        const int missing = type->scale - number.scale;
-        if (missing < 0 || number.whole_digits + type->scale > type->precision)
+        const int missing = l.scale - number.scale;
+        if ((unsigned)missing > RF_USUAL_DIGITS || number.whole_digits + l.scale > l.precision)
             return false;
-        ((rf_i128 *)data)[row] = missing ? digits * rf_power_of_ten(missing) : digits;
+        ((rf_i128 *)l.data)[row] = (rf_i128)value * rf_tens[missing];
+    } else {
+        rf_lane_store(l.data, kind == INT32 ? RF_LANE_I32 : RF_LANE_I64, row, value);
+    }
+    return digits <= (kind == INT32 ? INT32_MAX : INT64_MAX);
+}
+
+RF_INLINE bool store_usual(usual kind, loop l, rf_string text, int64_t row) {
+    rf_usual_time time;
+    if (kind == DATE) {
+        if (text.size != 10 || !rf_usual_date(text.bytes, &time.date))
+            return false;
+        ((int32_t *)l.data)[row] = (int32_t)rf_days_from_date(time.date);
         return true;
     }
-    rf_lane_store(data, kind == INT32 ? RF_LANE_I32 : RF_LANE_I64, row, digits);
-    return number.scale == 0 && (kind == INT64 || digits == (int32_t)digits);
+    if (kind == TIMESTAMP) {
+        if (!rf_usual_timestamp(text, &time))
+            return false;
+        ((int64_t *)l.data)[row] =
+            rf_days_from_date(time.date) * rf_units_per_day(RF_MICROS) + time.micros;
+        return true;
+    }
+    return kind != NONE && store_number(kind, l, text, row);
 }
 
 RF_INLINE rf_status convert_as(const converter *c, usual kind) {
-    const rf_text_column column = *c->column;
-    const rf_type type = *column.type;
-    const char *text = c->rows->text;
-    const int32_t *edge = c->rows->edges + column.index;
+    const rf_type *type = c->column->type;
+    const loop l = {c->rows->text,
+                    c->rows->digits,
+                    c->column->decimal_mark,
+                    type->precision,
+                    type->scale,
+                    (char *)c->out->data.data + c->out->row_count * rf_lane_width(type->lane)};
+    const int32_t *edge = c->rows->edges + c->column->index;
     const int64_t stride = c->file->column_count + 1, count = c->rows->count;
-    void *data = (char *)c->out->data.data + c->out->row_count * rf_lane_width(type.lane);
     for (int64_t row = 0; row < count; row++, edge += stride) {
-        rf_string raw = {text + edge[0], edge[1] - edge[0] - 1};
-        if (raw.bytes[0] == '"' && raw.size >= 2 && raw.bytes[raw.size - 1] == '"' &&
-            c->file->has_quotes)
-            raw = (rf_string){raw.bytes + 1, raw.size - 2};
-        if (__builtin_expect(!read_usual(kind, column, &type, raw, data, row), 0))
+        const rf_string text = rf_usual_text(l.text, edge, c->file->has_quotes);
+        if (__builtin_expect(!store_usual(kind, l, text, row), 0))
             RF_TRY(convert_field(c, row, edge));
     }
     return RF_OK;
@@ -195,6 +217,8 @@ static rf_status convert_fixed(const converter *c) {
         return convert_as(c, DECIMAL);
     if (type->lane == RF_LANE_F64)
         return convert_as(c, DOUBLE);
+    if (type->id == RF_TYPE_TIMESTAMP && type->unit == RF_MICROS)
+        return convert_as(c, TIMESTAMP);
     return type->unit == RF_DAYS ? convert_as(c, DATE) : convert_as(c, NONE);
 }
 

@@ -1,5 +1,7 @@
 #include "exec/io/text/date.h"
 
+#include <string.h>
+
 typedef struct part {
     int value;
     int digit_count; /* 0 for the name of a month */

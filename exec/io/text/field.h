@@ -38,7 +38,7 @@ RF_INLINE rf_text_field rf_field_at(const rf_delimited *file, const char *text,
 RF_INLINE bool rf_spells_null(const rf_delimited *file, rf_string text) {
     if (text.size == 0)
         return true;
-    if (!(file->null_initials >> (text.bytes[0] & 63) & 1))
+    if (!(file->null_initials >> (text.bytes[0] & 63) & file->null_sizes >> (text.size & 63) & 1))
         return false;
     for (int i = 0; i < file->null_marker_count; i++)
         if (file->null_markers[i].size == text.size &&

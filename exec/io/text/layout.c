@@ -12,10 +12,11 @@
 void rf_set_null_markers(rf_delimited *file, const rf_string *markers, int count) {
     file->null_markers = markers;
     file->null_marker_count = count;
-    file->null_initials = 0;
+    file->null_initials = file->null_sizes = 0;
     for (int i = 0; i < count; i++) {
         const char initial = markers[i].bytes[0];
         file->null_initials |= UINT64_C(1) << (initial & 63);
+        file->null_sizes |= UINT64_C(1) << (markers[i].size & 63);
         file->null_is_number |= rf_is_digit(initial) || (initial == '-' && markers[i].size > 1);
     }
 }

@@ -43,11 +43,11 @@ struct rf_delimited {
 
     const rf_string *null_markers;
     int null_marker_count;
-    uint64_t null_initials; /* bit c % 64 is set if a marker starts with the byte c */
-    bool null_is_number;    /* a marker such as -999 must be looked for before a number is read */
-    unsigned readings;      /* those that the options leave open */
-    unsigned marks_seen;    /* RF_AS_POINT and RF_AS_COMMA, if a column proves them */
-    bool na_is_null;        /* NA was asked for, or stands among numbers or dates */
+    uint64_t null_initials, null_sizes; /* the markers' first bytes and sizes, as sets modulo 64 */
+    bool null_is_number; /* a marker such as -999 must be looked for before a number is read */
+    unsigned readings;   /* those that the options leave open */
+    unsigned marks_seen; /* RF_AS_POINT and RF_AS_COMMA, if a column proves them */
+    bool na_is_null;     /* NA was asked for, or stands among numbers or dates */
 
     int column_count;
     const char **names;

@@ -1,6 +1,7 @@
 #include "exec/io/text/number.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "kernels/base/parse.h"
 #include "kernels/base/utf8.h"

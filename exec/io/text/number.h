@@ -1,60 +1,9 @@
-/* Numbers as people write them in tables: 1234.5, 1,234.5, 1.234,5, 1 234,5 or (12.50).
- *
- * Most are a few digits and a mark, and are read eight bytes at a time with no branch on a digit.
- * The rest are respelled for kernels/base/parse.h. */
+/* Numbers as people write them in tables: 1,234.5, 1.234,5, 1 234,5 or (12.50). They are respelled
+ * for kernels/base/parse.h, and measured to see which types hold every digit. */
 #ifndef RF_EXEC_IO_TEXT_NUMBER_H
 #define RF_EXEC_IO_TEXT_NUMBER_H
 
-#include <string.h>
-
 #include "kernels/column/vector.h"
-
-typedef struct rf_short_number {
-    int64_t digits; /* without the sign or the mark */
-    int whole_digits, scale;
-    bool is_negative;
-} rf_short_number;
-
-/* Appends the digits at `text` to *value, and gives their end. It looks 8 bytes ahead. */
-RF_INLINE const char *rf_read_digits(const char *text, uint64_t *value) {
-    static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    const uint64_t ones = UINT64_MAX / 255;
-    for (;;) {
-        uint64_t word;
-        memcpy(&word, text, sizeof word);
-        word ^= ones * '0';
-        const uint64_t others = ((word + ones * (128 - 10)) | word) & ones * 128;
-        const int count = others ? __builtin_ctzll(others) >> 3 : 8;
-        /* Drop the bytes after the digits, then join neighbours: pairs, fours and all eight. */
-        word = word << (32 - 4 * count) << (32 - 4 * count);
-        word = (word * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
-        word = (word * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
-        word = (word * (UINT64_C(10000) << 32 | 1)) >> 32;
-        *value = *value * tens[count] + word;
-        text += count;
-        if (others)
-            return text;
-    }
-}
-
-/* An optional minus, digits, and optionally `mark` and more digits; at most 19 in all, that fit 63
- * bits. The byte after the text is no digit, and 8 more are readable. */
-RF_INLINE bool rf_read_short_number(rf_string text, char mark, rf_short_number *out) {
-    const char *end = text.bytes + text.size;
-    out->is_negative = text.bytes[0] == '-' && text.size > 0;
-    const char *first = text.bytes + out->is_negative;
-    uint64_t digits = 0;
-    const char *at = rf_read_digits(first, &digits);
-    out->whole_digits = (int)(at - first);
-    out->scale = 0;
-    if (at != end) {
-        out->scale = (int)(end - at - 1);
-        if (*at != mark || out->scale == 0 || rf_read_digits(at + 1, &digits) != end)
-            return false;
-    }
-    out->digits = (int64_t)digits;
-    return out->whole_digits > 0 && out->whole_digits + out->scale <= 19 && out->digits >= 0;
-}
 
 /* What was seen in a number, as a set. */
 enum {

@@ -2,6 +2,7 @@
 
 #include "exec/io/text/date.h"
 #include "exec/io/text/number.h"
+#include "exec/io/text/usual.h"
 
 enum { NANOS_PER_MICRO = 1000 };
 
@@ -122,54 +123,93 @@ void rf_profile_add(rf_profile *profile, const rf_delimited *file, const rf_text
     }
 }
 
-/* Takes in short numbers from `edge` on, and gives the first field that is anything else. While
- * both marks are open, a fraction is something else, since it may decide between them. */
-static const int32_t *add_short_numbers(rf_profile *profile, const char *text, const int32_t *edge,
-                                        const int32_t *end, int stride) {
-    const bool both = profile->readings == RF_AS_NUMBER;
+/* The fields of one column from `edge` on. Each of the next three takes in those with a usual
+ * spelling, and stops at the first with any other. */
+typedef struct fields {
+    const int32_t *edge, *end;
+    int64_t stride;
+    const char *text;
+    const uint64_t *digits;
+    bool takes_quoted; /* only once that could add nothing to the profile */
+} fields;
+
+/* While both marks are open, a fraction is not usual, since it may decide between them. */
+RF_INLINE const int32_t *add_numbers(rf_profile *profile, fields f, bool with_fractions) {
+    enum { ALWAYS_KEPT = 15 };
     const char mark = profile->readings == RF_AS_COMMA ? ',' : '.';
     rf_number_needs needs = {0};
-    for (; edge < end; edge += stride) {
-        const rf_string raw = {text + edge[0], edge[1] - edge[0] - 1};
-        rf_short_number number;
-        if (!rf_read_short_number(raw, mark, &number) || (both && number.scale > 0) ||
-            ((number.whole_digits > 1) & (raw.bytes[number.is_negative] == '0')))
+    for (; f.edge < f.end; f.edge += f.stride) {
+        rf_usual_number n;
+        uint64_t digits;
+        if (!rf_shape_number(f.text, f.digits, rf_usual_text(f.text, f.edge, f.takes_quoted), mark,
+                             &n) ||
+            (!with_fractions && n.scale > 0) || ((n.whole_digits > 1) & (n.first[0] == '0')))
             break;
-        add_needs(&needs, number.whole_digits, number.scale,
-                  number.digits >> 52 ? rf_rounding_traits((uint64_t)number.digits, number.scale)
-                                      : 0);
+        if (n.whole_digits + n.scale > ALWAYS_KEPT) {
+            if (!rf_usual_digits(&n, &digits) || digits > INT64_MAX)
+                break;
+            if (!(needs.traits & RF_NUMBER_LOST) && !rf_double_surely_keeps(digits, n.scale))
+                needs.traits |= rf_rounding_traits(digits, n.scale);
+        }
+        add_needs(&needs, n.whole_digits, n.scale, 0);
     }
     for (int i = 0; i < 2; i++)
         add_needs(&profile->numbers[i], needs.whole_digits, needs.scale,
                   needs.traits | (needs.scale ? RF_NUMBER_FRACTION : 0));
-    profile->saw |= needs.whole_digits ? RF_SAW_BARE : 0;
-    return edge;
+    return f.edge;
 }
 
-/* The same for ISO dates near 1970, once the profile has seen a bare date with no zone. */
-static const int32_t *skip_iso_dates(const char *text, const int32_t *edge, const int32_t *end,
-                                     int stride) {
-    rf_date date;
-    while (edge < end && edge[1] - edge[0] == 11 && rf_read_iso_date(text + edge[0], &date) &&
-           date.year >= 1700 && date.year <= 2200)
-        edge += stride;
-    return edge;
+RF_INLINE bool is_near(rf_date date) {
+    return date.year >= 1700 && date.year <= 2200;
+}
+
+static const int32_t *skip_dates(fields f) {
+    for (; f.edge < f.end; f.edge += f.stride) {
+        const rf_string text = rf_usual_text(f.text, f.edge, f.takes_quoted);
+        rf_date date;
+        if (text.size != 10 || !rf_usual_date(text.bytes, &date) || !is_near(date))
+            break;
+    }
+    return f.edge;
+}
+
+static const int32_t *skip_timestamps(fields f, bool has_zone) {
+    for (rf_usual_time time; f.edge < f.end; f.edge += f.stride)
+        if (!rf_usual_timestamp(rf_usual_text(f.text, f.edge, f.takes_quoted), &time) ||
+            time.has_zone != has_zone || !is_near(time.date))
+            break;
+    return f.edge;
+}
+
+/* These loops record only needs, so they start once a value like theirs has been seen. */
+static const int32_t *add_usual(rf_profile *profile, const rf_delimited *file, fields f) {
+    const bool saw_bare = profile->saw & RF_SAW_BARE;
+    f.takes_quoted = profile->saw & RF_SAW_QUOTED;
+    if (file->null_is_number || !(saw_bare || (f.takes_quoted && !file->quotes_mean_text)))
+        return f.edge;
+    if (profile->readings & RF_AS_NUMBER)
+        return profile->readings != RF_AS_NUMBER && profile->witnesses[RF_WITNESS_MARK].size
+                   ? add_numbers(profile, f, true)
+                   : add_numbers(profile, f, false);
+    if (profile->saw & RF_SAW_CLOCK)
+        return skip_timestamps(f, profile->witnesses[RF_WITNESS_ZONE].size > 0);
+    return profile->witnesses[RF_WITNESS_LOCAL].size ? skip_dates(f) : f.edge;
 }
 
 void rf_profile_add_rows(rf_profile *profile, const rf_delimited *file, const rf_text_rows *rows,
                          int column) {
-    const int stride = file->column_count + 1;
-    const int32_t *edge = rows->edges + column, *end = rows->edges + rows->count * stride;
-    for (; edge < end && profile->readings; edge += stride) {
-        if (!(profile->readings & ~(unsigned)RF_AS_NUMBER) && !file->null_is_number &&
-            (profile->readings == RF_AS_NUMBER || profile->witnesses[RF_WITNESS_MARK].size))
-            edge = add_short_numbers(profile, rows->text, edge, end, stride);
-        else if ((profile->readings & RF_AS_DATE) && (profile->saw & RF_SAW_BARE) &&
-                 profile->witnesses[RF_WITNESS_LOCAL].size)
-            edge = skip_iso_dates(rows->text, edge, end, stride);
-        if (edge >= end)
+    const int64_t stride = file->column_count + 1;
+    fields f = {rows->edges + column,
+                rows->edges + rows->count * stride,
+                stride,
+                rows->text,
+                rows->digits,
+                false};
+    for (; f.edge < f.end && profile->readings; f.edge += stride) {
+        f.edge = add_usual(profile, file, f);
+        if (f.edge >= f.end)
             break;
-        rf_profile_add(profile, file, rows, rf_field_at(file, rows->text, edge));
+        rf_profile_add(profile, file, rows, rf_field_at(file, rows->text, f.edge));
     }
 }
 

@@ -38,11 +38,15 @@ static rf_status place_text(rf_context *cx, rf_arena *arena, window *w) {
 
 static rf_status find_marks(rf_context *cx, rf_arena *arena, window *w) {
     const char wanted[4] = {w->file->separator, '\n', '\r', w->file->has_quotes ? '"' : '\n'};
-    uint64_t *mask;
+    uint64_t *mask, *digits;
     int32_t *marks;
     RF_ALLOC(cx, arena, mask, rf_word_count(w->size));
     cx->simd->compare->find_bytes(w->rows->text, w->size, wanted, mask);
     RF_ALLOC(cx, arena, marks, cx->simd->reduce->count_bits(mask, 0, w->size));
+    RF_ALLOC(cx, arena, digits, rf_word_count(w->size) + 1);
+    cx->simd->compare->range(w->rows->text, RF_LANE_I8, w->size, '0', '9', digits);
+    digits[rf_word_count(w->size)] = 0;
+    w->rows->digits = digits;
     w->marks = marks;
     w->marks_end = marks + cx->simd->move->positions(mask, w->size, 0, RF_LANE_I32, marks);
     return RF_OK;

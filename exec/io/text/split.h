@@ -18,7 +18,8 @@ typedef struct rf_text_rows {
     const char *text;   /* RF_TEXT_OVERREAD bytes past any field are readable */
     int64_t first, end; /* the offsets in the file of text[0], and of the next block */
     int64_t count;
-    const int32_t *edges; /* for each row, one more than it has fields */
+    const int32_t *edges;   /* for each row, one more than it has fields */
+    const uint64_t *digits; /* a bit for each byte of `text` that is a digit, and a spare word */
     /* Only for a file whose column count is still 0, where rows may have any width: */
     const int32_t *row_edges; /* where each row starts in `edges`, and where the last ends */
     int64_t malformed_count;  /* fields with text after their closing quote */
