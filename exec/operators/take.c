@@ -63,7 +63,7 @@ static rf_status next_take(rf_operator *op, rf_batch *out) {
     RF_TRY(rf_selection_pack(cx, op->scratch, &selection, &input->columns[spec->position_column],
                              &wanted));
     RF_TRY(rf_column_entry_values(cx, op->scratch, &wanted, &positions));
-    const bool are_sorted = positions.count > 1 && rf_vector_is_sorted(cx, &positions);
+    const bool are_sorted = positions.count > 1 && rf_vector_is_sorted(cx, &positions, false);
     RF_NEW(cx, op->scratch, columns, spec->column_count);
     for (int i = 0; i < spec->column_count; i++) {
         RF_TRY(take_column(op, spec->columns[i], &positions, are_sorted, &columns[i]));

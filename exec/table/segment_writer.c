@@ -130,15 +130,19 @@ rf_status rf_segment_write(rf_context *cx, rf_arena *scratch, rf_segment_writer 
     if (column->ends)
         RF_TRY(put_ends(cx, &writer->shelf, column, &arrays[1], &arrays[0]));
     *decision = draft->decision;
-    const bool may_be_sorted = count == 0 || segments[count - 1].is_sorted;
-    return rf_segment_keep(
-        cx, writer,
-        (rf_segment){.array = arrays,
-                     .bounds = draft->bounds,
-                     .null_count = decision->profile.null_count,
-                     .is_sorted = may_be_sorted && rf_vector_is_sorted(cx, &column->values),
-                     .decision = decision,
-                     .owner = writer->owner});
+    const bool is_unique = (count == 0 || segments[count - 1].is_unique) &&
+                           column->values.count == column->row_count &&
+                           rf_vector_is_sorted(cx, &column->values, true);
+    const bool is_sorted = is_unique || ((count == 0 || segments[count - 1].is_sorted) &&
+                                         rf_vector_is_sorted(cx, &column->values, false));
+    return rf_segment_keep(cx, writer,
+                           (rf_segment){.array = arrays,
+                                        .bounds = draft->bounds,
+                                        .null_count = decision->profile.null_count,
+                                        .is_sorted = is_sorted,
+                                        .is_unique = is_unique,
+                                        .decision = decision,
+                                        .owner = writer->owner});
 }
 
 rf_status rf_segment_keep(rf_context *cx, rf_segment_writer *writer, rf_segment segment) {

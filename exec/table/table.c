@@ -28,6 +28,8 @@ int64_t rf_table_column_bytes(const rf_table_column *column) {
         bytes += rf_array_bytes(column->segments[i].array);
         if (dictionary && dictionary == counted)
             bytes -= rf_array_bytes(dictionary);
+        else if (dictionary && rf_value_class_of(dictionary->type) >= RF_CLASS_STRING)
+            bytes += dictionary->row_count * (int64_t)sizeof(rf_string);
         counted = dictionary ? dictionary : counted;
     }
     return bytes;
@@ -45,16 +47,16 @@ static rf_bounds bounds_of(const rf_segment *segments, int64_t segment_count) {
     return all.min <= all.max ? all : (rf_bounds){0};
 }
 
-static bool are_sorted(const rf_segment *segments, int64_t segment_count) {
+static bool are_sorted(const rf_segment *segments, int64_t segment_count, bool strictly) {
     for (int64_t i = 0; i < segment_count; i++) {
-        if (!segments[i].is_sorted)
+        if (!(strictly ? segments[i].is_unique : segments[i].is_sorted))
             return false;
         if (i == 0)
             continue;
         const rf_array *before = segments[i - 1].array;
         const rf_value last = rf_array_get(before, before->row_count - 1);
         const rf_value first = rf_array_get(segments[i].array, 0);
-        if (rf_value_compare(before->type, &last, &first) > 0)
+        if (rf_value_compare(before->type, &last, &first) > (strictly ? -1 : 0))
             return false;
     }
     return segment_count > 0;
@@ -133,7 +135,8 @@ rf_status rf_table_column_make(rf_context *cx, rf_arena *scratch, rf_owner *owne
     rf_arena *arena = &owner->arena;
     rf_table_column column = {.segment_count = segment_count,
                               .bounds = bounds_of(segments, segment_count),
-                              .is_sorted = are_sorted(segments, segment_count),
+                              .is_sorted = are_sorted(segments, segment_count, false),
+                              .is_unique = are_sorted(segments, segment_count, true),
                               .field.encodings = segment_count ? 0 : RF_FLAT,
                               .owner = owner};
     rf_segment *copies;

@@ -16,6 +16,7 @@ typedef struct rf_segment {
     rf_bounds bounds;            /* of the values that are not null, under any encoding */
     int64_t null_count;          /* in rows; -1 if not known */
     bool is_sorted;              /* known to have no nulls and never to fall */
+    bool is_unique;              /* known to have no nulls and always to rise */
     const rf_decision *decision; /* how its encoding was chosen; NULL if it was given */
     rf_owner *owner;             /* keeps the array and the decision */
 } rf_segment;
@@ -28,6 +29,7 @@ typedef struct rf_table_column {
     rf_bounds bounds;
     int64_t distinct_count;          /* an estimate; 0 if not known */
     bool is_sorted;                  /* known to have no nulls and never to fall */
+    bool is_unique;                  /* known to have no nulls and always to rise */
     int64_t run_count, rows_in_runs; /* over the segments that have runs */
     rf_field field;
     /* For reading by position: the segments, joined where their values are neighbours in memory. */
@@ -56,7 +58,7 @@ RF_MUST_CHECK rf_status rf_table_column_make(rf_context *cx, rf_arena *scratch, 
                                              const rf_field *field, const rf_segment *segments,
                                              int64_t segment_count, rf_table_column *out);
 int64_t rf_table_column_rows(const rf_table_column *column);
-/* The size of its buffers, with each shared dictionary counted once. */
+/* The size of its buffers, with each shared dictionary, and its vector, counted once. */
 int64_t rf_table_column_bytes(const rf_table_column *column);
 
 /* A snapshot of copies of `columns`, which `arena` holds. */

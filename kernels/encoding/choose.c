@@ -10,6 +10,9 @@ static const double DEFAULT_MIN_SAVING = 0.1, DEFAULT_BUDGET_NS = 50;
 /* Runs over a dictionary must beat plain runs by this factor: fewer readers take them. */
 static const double COMBINED_HANDICAP = 1.05;
 
+/* Runs of this mean length are never spread unless that is forced: it could take any memory. */
+enum { LONG_RUN = 4096 };
+
 const char *const rf_goal_names[] = {"scan", "random", "size"};
 const char *const rf_reason_names[] = {
     "fastest-scan", "fastest-look-up", "smallest", "small-saving", "over-budget",
@@ -110,6 +113,8 @@ static rf_reason objection(const rf_policy *policy, const rf_profile *profile,
 
 void rf_choose(const rf_policy *policy, unsigned allowed, rf_decision *decision) {
     const rf_profile *profile = &decision->profile;
+    if (allowed & RF_ANY_RUNS && profile->row_count / LONG_RUN >= profile->run_count)
+        allowed &= RF_ANY_RUNS;
     decision->reason = (rf_reason)policy->goal;
     decision->encoding = cheapest(policy, profile, allowed);
     if (policy->consumer_lacks_runs || policy->consumer_lacks_dictionaries) {

@@ -30,9 +30,11 @@ double rf_cost_bytes(const rf_profile *profile, rf_encoding encoding) {
         const int64_t null_count = has_runs ? profile->null_run_count : profile->null_count;
         return bytes + values_bytes(profile, entries, fmin((double)null_count, entries));
     }
+    const size_t unpacked = profile->value_class >= RF_CLASS_STRING ? sizeof(rf_string) : 0;
     const int64_t last_code = rf_max64(profile->distinct_count, profile->code_count) - 1;
     return bytes + padded(entries * rf_lane_width(rf_lane_holding(0, last_code))) +
-           values_bytes(profile, distinct_count(profile), 0);
+           values_bytes(profile, distinct_count(profile), 0) +
+           distinct_count(profile) * (double)unpacked;
 }
 
 double rf_cost_scan(const rf_profile *profile, rf_encoding encoding) {

@@ -89,43 +89,47 @@ static rf_status read_window(rf_context *cx, rf_arena *scratch, const rf_vector 
     return RF_OK;
 }
 
-/* A run has at least n rows if none of the n - 1 rows before its last ends a run. A run that the
- * window cuts is taken to be long. */
-static void count_lengths(uint64_t ends, int64_t *lengths) {
-    uint64_t near_an_end = 0, at_least = ends;
+/* A run has at least n rows if none of the n - 1 rows before its last ends a run. So only the runs
+ * that end in the second half of a window can be told, unless it starts the column. Gives the
+ * number of rows that this covers. */
+static int64_t count_lengths(window seen, int64_t *lengths) {
+    const int skipped = seen.first_row ? RF_WINDOW_ROWS / 2 : 0;
+    uint64_t near_an_end = 0, at_least = seen.ends & ~rf_low_bits(skipped);
     for (int size = 0, rows = 1; size + 1 < RF_LENGTH_CLASSES; size++, rows *= 2) {
-        near_an_end |= (near_an_end | ends) << rows;
+        near_an_end |= (near_an_end | seen.ends) << rows | rf_low_bits(2 * rows - 1);
         lengths[size] += __builtin_popcountll(at_least & near_an_end);
         at_least &= ~near_an_end;
     }
     lengths[RF_LENGTH_CLASSES - 1] += __builtin_popcountll(at_least);
+    return rf_max64(seen.row_count - skipped, 0);
 }
 
-static int64_t scaled(int64_t count, double scale) {
-    return (int64_t)((double)count * scale + 0.5);
+static int64_t scaled(double count, const rf_vector *vector, int64_t sampled_rows) {
+    return llround(count * (double)vector->count / (double)sampled_rows);
 }
 
 static rf_status sample_rows(rf_context *cx, rf_arena *scratch, const rf_vector *vector,
                              uint64_t seed, rf_profile *profile) {
-    int64_t row_count = 0, run_count = 0, null_run_count = 0;
+    int64_t row_count = 0, rows_of_lengths = 0;
+    double runs = 0, squares = 0, null_runs = 0;
     for (int64_t i = 0; i < window_count(vector); i++) {
         window seen;
         RF_TRY(read_window(cx, scratch, vector, seed, i, &seen));
+        const int count = __builtin_popcountll(seen.ends);
         row_count += seen.row_count;
-        run_count += __builtin_popcountll(seen.ends);
-        null_run_count += __builtin_popcountll(seen.ends & ~seen.validity);
-        count_lengths(seen.ends, profile->lengths);
+        runs += count;
+        squares += count * count;
+        null_runs += __builtin_popcountll(seen.ends & ~seen.validity);
+        rows_of_lengths += count_lengths(seen, profile->lengths);
     }
-    const double scale = (double)vector->count / (double)row_count;
     for (int size = 0; size < RF_LENGTH_CLASSES; size++)
-        profile->lengths[size] = scaled(profile->lengths[size], scale);
-    profile->run_count = rf_max64(scaled(run_count, scale), 1);
-    profile->null_run_count = scaled(null_run_count, scale);
-    /* Three standard deviations of a count, and one window's share for runs that cluster. */
-    const double doubt = 3 * sqrt((double)run_count) + (double)run_count / RF_SAMPLE_WINDOWS;
-    const bool is_exact = row_count == vector->count;
-    profile->fewest_runs =
-        rf_max64(profile->run_count - (is_exact ? 0 : (int64_t)(doubt * scale)), 1);
+        profile->lengths[size] = scaled((double)profile->lengths[size], vector, rows_of_lengths);
+    profile->run_count = rf_max64(scaled(runs, vector, row_count), 1);
+    profile->null_run_count = scaled(null_runs, vector, row_count);
+    /* Three standard errors, from how much the windows disagree. */
+    const double doubt =
+        row_count == vector->count ? 0 : 3 * sqrt(squares - runs * runs / RF_SAMPLE_WINDOWS);
+    profile->fewest_runs = rf_max64(scaled(runs - doubt, vector, row_count), 1);
     if (vector->validity)
         profile->null_count =
             vector->count - cx->simd->reduce->count_bits(vector->validity, 0, vector->count);
@@ -190,7 +194,8 @@ rf_status rf_profile_sample(rf_context *cx, rf_arena *scratch, const rf_column *
     return sample_payload(cx, scratch, values, seed, &out->payload);
 }
 
-/* One value from each run in the windows: a long run says no more about the others than a short. */
+/* Hashing costs more than comparing, so this reads every other window. It takes one value from
+ * each run: a long run says no more about the others than a short one. */
 rf_status rf_profile_distinct(rf_context *cx, rf_arena *scratch, const rf_column *column,
                               uint64_t seed, rf_profile *profile) {
     const rf_vector *values = &column->values;
@@ -198,7 +203,7 @@ rf_status rf_profile_distinct(rf_context *cx, rf_arena *scratch, const rf_column
     int64_t *place = rf_vector_make(cx, scratch, &rf_type_int64, RF_LANE_I64, SAMPLE_ROWS, &places);
     RF_NEED(place);
     places.count = 0;
-    for (int64_t i = 0; i < window_count(values); i++) {
+    for (int64_t i = 0; i<window_count(values); i += values->count> SAMPLE_ROWS ? 2 : 1) {
         window seen;
         RF_TRY(read_window(cx, scratch, values, seed, i, &seen));
         for (uint64_t ends = seen.ends & seen.validity; ends; ends &= ends - 1)
@@ -276,7 +281,7 @@ rf_status rf_vector_valid_bounds(rf_context *cx, rf_arena *scratch, const rf_vec
     return RF_OK;
 }
 
-bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector) {
+bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector, bool strictly) {
     enum { STEP = 1024 };
     const int64_t count = vector->count;
     if (vector->validity && rf_bits_find(vector->validity, 0, count, false) < count)
@@ -284,7 +289,7 @@ bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector) {
     if (vector->lane == RF_LANE_STRING) {
         const rf_string *strings = vector->data;
         for (int64_t i = 1; i < count; i++)
-            if (rf_string_compare(strings[i - 1], strings[i]) > 0)
+            if (rf_string_compare(strings[i - 1], strings[i]) > (strictly ? -1 : 0))
                 return false;
         return true;
     }
@@ -294,9 +299,11 @@ bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector) {
     for (int64_t first = 0; first < count - 1; first += STEP) {
         const int64_t pairs = rf_min64(STEP, count - 1 - first);
         const char *values = (const char *)vector->data + first * width;
-        uint64_t falls[(STEP + 8 * RF_PADDING) / 64];
-        cx->simd->compare->pairs(values + width, 1, values, 1, vector->lane, false, pairs, falls);
-        if (rf_bits_find(falls, 0, pairs, true) < pairs)
+        uint64_t less[(STEP + 8 * RF_PADDING) / 64]; /* where it rises, or where it falls */
+        cx->simd->compare->pairs(strictly ? values : values + width, 1,
+                                 strictly ? values + width : values, 1, vector->lane, false, pairs,
+                                 less);
+        if (rf_bits_find(less, 0, pairs, !strictly) < pairs)
             return false;
     }
     return true;

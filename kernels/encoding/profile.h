@@ -12,7 +12,7 @@
 #include "kernels/column/column.h"
 
 enum {
-    RF_SAMPLE_WINDOWS = 16,
+    RF_SAMPLE_WINDOWS = 32,
     RF_WINDOW_ROWS = 64,
     RF_LENGTH_CLASSES = 6 /* runs of 1, 2-3, 4-7, 8-15, 16-31 and more rows */
 };
@@ -67,7 +67,8 @@ RF_MUST_CHECK rf_status rf_estimate_distinct(rf_context *cx, rf_arena *scratch,
  * integers that fit 64 bits. One pass. */
 RF_MUST_CHECK rf_status rf_vector_valid_bounds(rf_context *cx, rf_arena *scratch,
                                                const rf_vector *vector, rf_bounds *out);
-/* Whether integers or strings have no nulls and never fall. It stops at the first that does. */
-bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector);
+/* Whether integers or strings have no nulls and never fall or, if `strictly`, always rise. It stops
+ * soon after the first that does not. */
+bool rf_vector_is_sorted(const rf_context *cx, const rf_vector *vector, bool strictly);
 
 #endif
