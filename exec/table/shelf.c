@@ -69,7 +69,7 @@ rf_status rf_shelf_put_integers(rf_context *cx, rf_shelf *shelf, const rf_vector
     RF_NEED(out->data = data);
     cx->simd->math->convert(values->data, values->lane, out->lane, count, data);
     if (out->validity && narrow.known) {
-        int64_t least;
+        rf_i128 least;
         rf_lane_store(&least, out->lane, 0, narrow.min);
         cx->simd->move->blend(values->validity, data, 1, &least, 0, (int)width, count, data);
     }

@@ -45,7 +45,9 @@ rf_context rf_stored_context(const rf_context *cx, const rf_stored_table *stored
     return (rf_context){.memory = stored->owner->arena.memory,
                         .simd = cx->simd,
                         .error = cx->error,
-                        .cancelled = cx->cancelled};
+                        .cancelled = cx->cancelled,
+                        .poll = cx->poll,
+                        .poll_state = cx->poll_state};
 }
 
 rf_status rf_stored_lock(rf_context *cx, rf_stored_table *stored) {
