@@ -41,7 +41,8 @@ def difference(ours, theirs, ordered, inexact=()):
             return "type", f"{a.name} is {a.type}, and should be {b.type}"
     if ours.num_rows != theirs.num_rows:
         return "rows", f"{ours.num_rows} rows, and should be {theirs.num_rows}"
-    theirs = theirs.rename_columns(ours.column_names).cast(ours.schema)
+    schema = pa.schema([(field.name, plain_type(field.type)) for field in ours.schema])
+    ours, theirs = ours.cast(schema), theirs.rename_columns(schema.names).cast(schema)
     if not ordered:
         keys = [(name, "ascending") for name in ours.column_names]
         ours, theirs = ours.sort_by(keys), theirs.sort_by(keys)

@@ -30,7 +30,7 @@ class World:
         rng = random.Random(seed)
         self.seed, self.duck, self.wild = seed, duck, seed % 5 == 0
         sizes = (
-            [[1, 3, 6]] * 3
+            [[1, 3], [6], [20, 70]]
             if self.wild
             else [[0, 1, 9, 9, 30, 30], [40, 70], [130, 130, 300, 2500]]
         )

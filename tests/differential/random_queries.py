@@ -105,7 +105,9 @@ class Queries:
                 conditions.append(condition)
                 sql = [left.sql, ", ", right.sql]
             else:
-                how = self.rng.choice([" join ", " left join "])
+                how = self.rng.choice(
+                    [" join ", " join ", " left join ", " left join ", " right join "]
+                )
                 sql = [left.sql, how, right.sql, " on ", condition]
             unique = left.unique + right.unique if left.unique and right.unique else []
             left = Relation(
@@ -122,6 +124,8 @@ class Queries:
         node = Node(
             "aggregate", [f"{name}({prefix}", make.make(kind, self.rng.choice([0, 0, 2])), ")"]
         )
+        if distinct and self.chance(0.1):
+            node.parts.append(optional(" filter (where ", make.make("bool", 1), ")"))
         if name == "avg" or (name, kind) == ("sum", "real"):
             return node, "inexact"
         return node, "int" if name == "count" else kind
@@ -194,12 +198,27 @@ class Queries:
             )
         return clauses, ordered
 
+    def subquery_test(self, make):
+        inner = self.table(self.rng.choice(list(self.row_counts)))
+        kind, within = make.any_kind(), Expressions(self.rng, inner.columns)
+        value, item = make.make(kind, 1), within.make(kind, 1)
+        rest = [" from ", inner.sql, optional(" where ", within.make("bool", 1)), ")"]
+        heads = [
+            [value, " in (select ", item],
+            [value, " not in (select ", item],
+            [value, " >= (select min(", item, ")"],
+            [self.rng.choice(["", "not "]), "exists (select 1"],
+        ]
+        return Node("subquery", self.rng.choice(heads) + rest)
+
     def select(self, depth):
         source, conditions = self.from_clause(depth)
         make = Expressions(self.rng, source.columns)
         filters = self.some(
             lambda: make.make("bool", self.rng.choice([1, 1, 2, 3])), 0, 0, 0, 1, 1, 1, 2
         )
+        filters += [self.subquery_test(make)] if self.chance(0.06) else []
+        source.ordered &= all(test.kind != "subquery" for test in filters)
         clauses = [" where ", joined(conditions + filters, " and ")] if conditions else []
         if filters and not conditions:
             clauses = [optional(" where ", joined(filters, " and "))]
@@ -229,11 +248,15 @@ class Queries:
         return main
 
     def wild_query(self):
-        """One expression on every row of a table: both engines must raise the same errors."""
+        """One expression on rows of a table: both engines must raise the same errors."""
         source = self.table(self.rng.choice(list(self.row_counts)))
         kind = self.rng.choice(KINDS[:3] * 3 + KINDS)
         node = Expressions(self.rng, source.columns, wild=True).make(
             kind, self.rng.choice([1, 1, 2])
         )
-        sql = Node("query", ["select ", node, " as c0 from ", source.sql])
+        test = Expressions(self.rng, source.columns).leaf("bool")
+        if self.chance(0.2):
+            node = Node(kind, ["case when ", test, " then ", node, " end"])
+        where = [optional(" where ", test)] if self.chance(0.3) else []
+        sql = Node("query", ["select ", node, " as c0 from ", source.sql, *where])
         return Relation(sql, [("c0", kind)], source.row_count, [], True)

@@ -42,6 +42,7 @@ COLUMNS = {
     "i64": ("int", pa.int64(), lambda rng: rng.randint(-9, 9) * rng.choice([1, 1, 1000, 10**6])),
     "u8": ("int", pa.uint8(), integers(0, 255)),
     "u32": ("int", pa.uint32(), integers(0, 70000)),
+    "u64": ("int", pa.uint64(), integers(0, 300)),
     "m": ("decimal", pa.decimal128(15, 2), decimals(900, 2)),
     "w": ("decimal", pa.decimal128(28, 4), decimals(10**9, 4)),
     "d": ("real", pa.float64(), real),
@@ -52,6 +53,7 @@ COLUMNS = {
         pa.large_string(),
         lambda rng: rng.choice(WORDS) + rng.choice(["", "", "b", "7"]),
     ),
+    "v": ("text", pa.string(), lambda rng: rng.choice(WORDS)),  # stored as views
     "b": ("bool", pa.bool_(), lambda rng: rng.random() < 0.5),
     "dt": ("date", pa.date32(), date),
     "ts": ("timestamp", pa.timestamp("us"), timestamp),
@@ -78,7 +80,7 @@ def random_column(rng, name, row_count, extreme):
     _, arrow_type, draw = COLUMNS[name]
     pool = [draw(rng) for _ in range(rng.choice([1, 3, 8, 8, 60, 60]))]
     if extreme and edges(arrow_type):
-        pool = pool[:2] + rng.sample(edges(arrow_type), 2)
+        pool = pool[:2] + rng.sample(edges(arrow_type), 3)
     pool += [draw(random.Random(n)) for n in range(len(pool) // 3)]  # which all tables share
     pool += [None] * rng.choice([0, 0, 1, len(pool)])
     longest = rng.choice([1, 1, 2, 4, 4, row_count // 8 + 1, row_count // 2 + 1])
@@ -95,7 +97,7 @@ def random_table(rng, row_count, extreme=False):
     return pa.table({"id": pa.array(range(row_count), pa.int64()), **columns})
 
 
-def encode_piece(rng, flat, end_type, code_type):
+def encode_piece(rng, flat, value_type, end_type, code_type):
     """The rows of `flat`, as a slice of a longer array whose runs need not be maximal."""
     row_count, before = len(flat), rng.choice([0, 0, 1, 5, 67]) if len(flat) else 0
     rows = [rng.randrange(row_count) for _ in range(before)] + list(range(row_count))
@@ -108,7 +110,10 @@ def encode_piece(rng, flat, end_type, code_type):
         values = values.take(pa.array([end - 1 for end in ends], pa.int32()))
     if code_type:
         coded = values.dictionary_encode(rng.choice(["mask", "encode"]))
-        values = pa.DictionaryArray.from_arrays(coded.indices.cast(code_type), coded.dictionary)
+        dictionary = coded.dictionary.cast(value_type)
+        values = pa.DictionaryArray.from_arrays(coded.indices.cast(code_type), dictionary)
+    else:
+        values = values.cast(value_type)
     if end_type:
         values = pa.RunEndEncodedArray.from_arrays(pa.array(ends, end_type), values)
     return values.slice(before, row_count)
@@ -119,12 +124,13 @@ def encode_table(rng, table):
     row_count = table.num_rows
     cuts = sorted(rng.randint(0, row_count) for _ in range(rng.choice([0, 0, 1, 4])))
     columns = []
-    for column in table.columns:
-        flat = column.combine_chunks()
+    for name in table.column_names:
+        flat = table[name].combine_chunks()
+        value_type = pa.string_view() if name == "v" else flat.type
         end_type = rng.choice([None, None, pa.int16(), pa.int32(), pa.int64()])
         code_type = rng.choice([None, None, None, None, pa.int16(), pa.uint16(), pa.int32()])
         pieces = [flat[first:end] for first, end in itertools.pairwise([0, *cuts, row_count])]
-        columns.append([encode_piece(rng, piece, end_type, code_type) for piece in pieces])
+        columns.append([encode_piece(rng, p, value_type, end_type, code_type) for p in pieces])
     return [pa.record_batch(list(p), table.column_names) for p in zip(*columns, strict=True)]
 
 

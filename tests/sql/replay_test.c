@@ -1,7 +1,8 @@
 /* Replays the scripts in cases/ through the public API: with their tables in every encoding, on
  * every instruction set, with several batch sizes and thread counts.
  *
- * A script with a table too long for rows runs on 64-bit ends only, and may decode no row. */
+ * A script with a table too long for rows runs on 64-bit ends only, and may decode no row
+ * but those of a short table that it joins. */
 #include <criterion/criterion.h>
 #include <glob.h>
 #include <runfold/runfold.h>
@@ -75,7 +76,8 @@ static bool check_case(rf_session *session, const script_case *wanted, bool is_l
     }
     char *rows = rows_of(result);
     const long long decoded = is_long ? rf_result_stats(result).rows_decoded : 0;
-    const bool passes = !wanted->fails && strcmp(rows, wanted->expected) == 0 && decoded == 0;
+    const long long allowed = strstr(wanted->sql, " join ") ? MOST_LINES : 0;
+    const bool passes = !wanted->fails && strcmp(rows, wanted->expected) == 0 && decoded <= allowed;
     if (!passes)
         cr_expect_fail("%s\n%s\ndecodes %lld rows and gives:\n%s\ninstead of:\n%s", where,
                        wanted->sql, decoded, rows, wanted->expected);
