@@ -88,8 +88,10 @@ typedef struct rf_simd_runs {
      * of `b` that it lies in. Outputs have room for a_count + b_count + 8. Gives their count. */
     int64_t (*merge)(const int64_t *a, int64_t a_count, const int64_t *b, int64_t b_count,
                      int64_t *ends, int32_t *a_runs, int32_t *b_runs);
-    /* out[i] = the number of bits of `mask` that are set inside run i. */
-    void (*count_bits)(const uint64_t *mask, const int64_t *ends, int64_t run_count, int64_t *out);
+    /* out[i] = the number of bits of `mask` that are set inside run i, for one run or more.
+     * `scratch` has room for a number per word of the mask. */
+    void (*count_bits)(const uint64_t *mask, const int64_t *ends, int64_t run_count,
+                       int64_t *scratch, int64_t *out);
     /* Copies rows [edges[2i], edges[2i + 1]) of each span, one after the other. Not for bits. */
     void (*copy_spans)(const void *values, int width, int64_t count, const int64_t *edges,
                        int64_t span_count, void *out);

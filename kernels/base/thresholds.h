@@ -7,6 +7,9 @@ enum {
     /* Entries of a column in one batch: few enough for a query's scratch space to stay in the L2
      * cache, and enough to hide the cost of a pull. (TPC-H Q1 and Q6) */
     RF_BATCH_ENTRIES = 8192,
+    /* Flat columns come in batches up to this many times longer while a predicate on runs keeps
+     * ruling most rows out, since only the spans are read. (sum(reading), L = 32; Q6, sorted) */
+    RF_BATCH_STRETCH = 8,
     /* Batches in a morsel, the unit of work that a thread takes from a scan. (TPC-H, two threads)
      */
     RF_MORSEL_BATCHES = 16,
@@ -20,6 +23,9 @@ enum {
     /* Packing gathers by position when at most one row in this many is selected, and else
      * compresses whole blocks. (sum(reading), L = 1) */
     RF_GATHER_BELOW = 8,
+    /* Runs up to this mean length are weighed against spans by counting bits, 64 rows to a step,
+     * instead of by merging ends. (filtered sum, L = 32) */
+    RF_MASK_ROWS_PER_RUN = 128,
 
     /* The mean rows in a run of group keys from which reducing each run beats scattering its rows.
      * (GROUP BY state over reading) */

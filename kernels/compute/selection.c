@@ -179,6 +179,16 @@ static rf_status weigh_by_spans(rf_context *cx, rf_arena *arena, const rf_select
     return RF_OK;
 }
 
+static rf_status weigh_by_mask(rf_context *cx, rf_arena *arena, const rf_selection *selection,
+                               const int64_t *ends, int64_t run_count, int64_t *weights) {
+    const uint64_t *mask;
+    int64_t *scratch;
+    RF_TRY(rf_selection_mask(cx, arena, selection, &mask));
+    RF_ALLOC(cx, arena, scratch, rf_word_count(selection->row_count));
+    cx->simd->runs->count_bits(mask, ends, run_count, scratch, weights);
+    return RF_OK;
+}
+
 rf_status rf_selection_weights(rf_context *cx, rf_arena *arena, const rf_selection *selection,
                                const int64_t *ends, int64_t run_count, int64_t **out) {
     RF_ALLOC(cx, arena, *out, run_count);
@@ -186,10 +196,11 @@ rf_status rf_selection_weights(rf_context *cx, rf_arena *arena, const rf_selecti
         **out = selection->selected_count;
     else if (selection->kind == RF_SELECT_ALL)
         cx->simd->runs->lengths(ends, run_count, *out);
-    else if (selection->kind == RF_SELECT_MASK)
-        cx->simd->runs->count_bits(selection->mask, ends, run_count, *out);
-    else
+    else if (selection->kind == RF_SELECT_SPANS &&
+             selection->row_count / RF_MASK_ROWS_PER_RUN > run_count)
         return weigh_by_spans(cx, arena, selection, ends, run_count, *out);
+    else
+        return weigh_by_mask(cx, arena, selection, ends, run_count, *out);
     return RF_OK;
 }
 

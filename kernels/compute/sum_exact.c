@@ -4,6 +4,7 @@
  * overflow, however the rows are weighted or ordered. A 128-bit value is cut into two such parts,
  * summed apart. So only the final total can overflow, and whether it does depends on no path. */
 #include <math.h>
+#include <string.h>
 
 #include "kernels/compute/accumulator.h"
 
@@ -36,26 +37,58 @@ RF_INLINE rf_status scatter_in(rf_context *cx, rf_lane lane, sum_state *states, 
     return RF_OK;
 }
 
+/* A batch of narrow values and not too many groups takes one addition for each row instead of
+ * three. Each group gets one word, with its count in the low bits and its sum above them. */
+enum { TALLY_GROUPS = 1024, TALLY_COUNT_BITS = 18 };
+
+static bool fits_tallies(const rf_states *states, const rf_vector *values) {
+    const rf_bounds bounds = rf_vector_bounds(values);
+    const int64_t limit = (INT64_MAX >> TALLY_COUNT_BITS) / rf_max64(values->count, 1);
+    return states->group_count <= rf_min64(TALLY_GROUPS, values->count / 4) &&
+           values->count >> TALLY_COUNT_BITS == 0 && -limit < bounds.min && bounds.max < limit;
+}
+
+RF_INLINE void tally_in(rf_lane lane, const rf_states *states, rf_vector values,
+                        const int32_t *ids) {
+    int64_t storage[TALLY_GROUPS + 1], *tallies = storage + 1;
+    memset(storage, 0, (size_t)(states->group_count + 1) * sizeof *storage);
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < values.count; i++)
+        tallies[ids[i]] += (rf_lane_load(values.data, lane, i) * (1 << TALLY_COUNT_BITS) + 1) &
+                           -(int64_t)rf_vector_is_valid(&values, i);
+    sum_state *sums = rf_state(states, 0);
+    for (int64_t id = 0; id < states->group_count; id++) {
+        sums[id].low += tallies[id] >> TALLY_COUNT_BITS;
+        sums[id].count += tallies[id] & (int64_t)rf_low_bits(TALLY_COUNT_BITS);
+    }
+}
+
 /* Rows without nulls, the usual case, get a loop of their own. */
-RF_INLINE rf_status scatter_lane(rf_context *cx, rf_lane lane, sum_state *states, rf_vector values,
-                                 const int32_t *ids, const int64_t *weights) {
+RF_INLINE rf_status scatter_lane(rf_context *cx, rf_lane lane, const rf_states *states,
+                                 const rf_vector *values, const int32_t *ids,
+                                 const int64_t *weights) {
+    const rf_vector no_nulls = {.count = values->count, .data = values->data};
+    sum_state *first = rf_state(states, 0);
     if (weights)
-        return scatter_in(cx, lane, states, values, ids, weights);
-    if (values.validity)
-        return scatter_in(cx, lane, states, values, ids, NULL);
-    return scatter_in(cx, lane, states, (rf_vector){.count = values.count, .data = values.data},
-                      ids, NULL);
+        return scatter_in(cx, lane, first, *values, ids, weights);
+    if (!fits_tallies(states, values))
+        return values->validity ? scatter_in(cx, lane, first, *values, ids, NULL)
+                                : scatter_in(cx, lane, first, no_nulls, ids, NULL);
+    if (values->validity)
+        tally_in(lane, states, *values, ids);
+    else
+        tally_in(lane, states, no_nulls, ids);
+    return RF_OK;
 }
 
 static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *values,
                          const int32_t *ids, const int64_t *weights) {
-    sum_state *first = rf_state(states, 0);
     switch (values->lane) {
-    case RF_LANE_I8: return scatter_lane(cx, RF_LANE_I8, first, *values, ids, weights);
-    case RF_LANE_I16: return scatter_lane(cx, RF_LANE_I16, first, *values, ids, weights);
-    case RF_LANE_I32: return scatter_lane(cx, RF_LANE_I32, first, *values, ids, weights);
-    case RF_LANE_I64: return scatter_lane(cx, RF_LANE_I64, first, *values, ids, weights);
-    default: return scatter_in(cx, RF_LANE_I128, first, *values, ids, weights);
+    case RF_LANE_I8: return scatter_lane(cx, RF_LANE_I8, states, values, ids, weights);
+    case RF_LANE_I16: return scatter_lane(cx, RF_LANE_I16, states, values, ids, weights);
+    case RF_LANE_I32: return scatter_lane(cx, RF_LANE_I32, states, values, ids, weights);
+    case RF_LANE_I64: return scatter_lane(cx, RF_LANE_I64, states, values, ids, weights);
+    default: return scatter_in(cx, RF_LANE_I128, rf_state(states, 0), *values, ids, weights);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Loops from values to values. They are plain C, which the compiler vectorizes once the lanes and
- * the operation are constants. */
+/* Loops from values to values. Most are plain C, which the compiler vectorizes once the lanes are
+ * constants. */
 #include "simd/loops/primitives.h"
 
 RF_INLINE void convert_between(rf_lane to, rf_lane from, const void *restrict values, int64_t count,
@@ -47,47 +47,43 @@ static void convert(const void *restrict values, rf_lane from, rf_lane to, int64
     }
 }
 
-RF_INLINE void compute_one(rf_lane lane, rf_arithmetic op, const void *a, int64_t a_at,
-                           const void *b, int64_t b_at, void *out, int64_t i) {
-    if (lane == RF_LANE_F64) {
-        const double x = ((const double *)a)[a_at], y = ((const double *)b)[b_at];
-        ((double *)out)[i] = op == RF_ADD        ? x + y
-                             : op == RF_SUBTRACT ? x - y
-                             : op == RF_MULTIPLY ? x * y
-                                                 : x / y;
-        return;
-    }
-    const uint64_t x = (uint64_t)rf_lane_load(a, lane, a_at);
-    const uint64_t y = (uint64_t)rf_lane_load(b, lane, b_at);
-    rf_lane_store(out, lane, i,
-                  (int64_t)(op == RF_ADD        ? x + y
-                            : op == RF_SUBTRACT ? x - y
-                                                : x * y));
+RF_INLINE reg compute(rf_lane lane, rf_arithmetic op, reg a, reg b) {
+    const int width = rf_lane_width(lane);
+    const reg_f64 x = (reg_f64)a, y = (reg_f64)b;
+    if (lane == RF_LANE_F64)
+        return (reg)(op == RF_ADD        ? x + y
+                     : op == RF_SUBTRACT ? x - y
+                     : op == RF_MULTIPLY ? x * y
+                                         : x / y);
+    if (op == RF_MULTIPLY)
+        return wrapping_multiply(a, b, width);
+    return op == RF_ADD ? wrapping_add(a, b, width) : ~wrapping_add(~a, b, width); /* a - b */
 }
 
-RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, const void *restrict a, int a_step,
-                           const void *restrict b, int b_step, int64_t count, void *restrict out) {
-    if (a_step && b_step)
-        for (int64_t i = 0; i < count; i++)
-            compute_one(lane, op, a, i, b, i, out, i);
-    else if (a_step)
-        for (int64_t i = 0; i < count; i++)
-            compute_one(lane, op, a, i, b, 0, out, i);
-    else
-        for (int64_t i = 0; i < count; i++)
-            compute_one(lane, op, a, 0, b, i * b_step, out, i);
+RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, operand *a, operand *b, int64_t count,
+                           void *out) {
+    const int width = rf_lane_width(lane);
+    for (int64_t first = 0; first < count; first += 64) {
+        const char *x = operand_block(a, width, first, count);
+        const char *y = operand_block(b, width, first, count);
+        for (int i = 0; i < 64 && first + i < count; i += lanes_of(width))
+            store(out, width, first + i, compute(lane, op, load(x, width, i), load(y, width, i)));
+    }
 }
 
 RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, const void *a, int a_step,
                              const void *b, int b_step, int64_t count, void *out) {
+    operand left, right;
+    operand_start(&left, a, a_step, rf_lane_width(lane));
+    operand_start(&right, b, b_step, rf_lane_width(lane));
     if (op == RF_ADD)
-        compute_all(lane, RF_ADD, a, a_step, b, b_step, count, out);
+        compute_all(lane, RF_ADD, &left, &right, count, out);
     else if (op == RF_SUBTRACT)
-        compute_all(lane, RF_SUBTRACT, a, a_step, b, b_step, count, out);
+        compute_all(lane, RF_SUBTRACT, &left, &right, count, out);
     else if (op == RF_MULTIPLY)
-        compute_all(lane, RF_MULTIPLY, a, a_step, b, b_step, count, out);
+        compute_all(lane, RF_MULTIPLY, &left, &right, count, out);
     else if (lane == RF_LANE_F64)
-        compute_all(lane, RF_DIVIDE, a, a_step, b, b_step, count, out);
+        compute_all(lane, RF_DIVIDE, &left, &right, count, out);
 }
 
 static void arithmetic(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,

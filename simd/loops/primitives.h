@@ -10,7 +10,6 @@
 #include "simd/loops/tables.h"
 
 #if defined(__AVX512F__)
-#include <simde/x86/avx512/add.h>
 #include <simde/x86/avx512/madd.h>
 #include <simde/x86/avx512/sad.h>
 #include <simde/x86/avx512/shuffle.h>
@@ -35,6 +34,9 @@ typedef int8_t reg_i8 __attribute__((vector_size(REGISTER_BYTES)));
 typedef int16_t reg_i16 __attribute__((vector_size(REGISTER_BYTES)));
 typedef int32_t reg_i32 __attribute__((vector_size(REGISTER_BYTES)));
 typedef int64_t reg_i64 __attribute__((vector_size(REGISTER_BYTES)));
+typedef uint8_t reg_u8 __attribute__((vector_size(REGISTER_BYTES)));
+typedef uint16_t reg_u16 __attribute__((vector_size(REGISTER_BYTES)));
+typedef uint32_t reg_u32 __attribute__((vector_size(REGISTER_BYTES)));
 typedef uint64_t reg_u64 __attribute__((vector_size(REGISTER_BYTES)));
 typedef double reg_f64 __attribute__((vector_size(REGISTER_BYTES)));
 
@@ -126,10 +128,19 @@ RF_INLINE const char *operand_block(operand *side, int width, int64_t first, int
 
 RF_INLINE reg wrapping_add(reg a, reg b, int width) {
     switch (width) {
-    case 1: return SIMDE(add_epi8)(a, b);
-    case 2: return SIMDE(add_epi16)(a, b);
-    case 4: return SIMDE(add_epi32)(a, b);
-    default: return SIMDE(add_epi64)(a, b);
+    case 1: return (reg)((reg_u8)a + (reg_u8)b);
+    case 2: return (reg)((reg_u16)a + (reg_u16)b);
+    case 4: return (reg)((reg_u32)a + (reg_u32)b);
+    default: return (reg)((reg_u64)a + (reg_u64)b);
+    }
+}
+
+RF_INLINE reg wrapping_multiply(reg a, reg b, int width) {
+    switch (width) {
+    case 1: return (reg)((reg_u8)a * (reg_u8)b);
+    case 2: return (reg)((reg_u16)a * (reg_u16)b);
+    case 4: return (reg)((reg_u32)a * (reg_u32)b);
+    default: return (reg)((reg_u64)a * (reg_u64)b);
     }
 }
 
@@ -170,6 +181,8 @@ RF_INLINE uint64_t to_bits(reg condition, int width) {
 
 /* Lane i from `a` if bit i is set, else from `b`. Bits past the last lane are ignored. */
 RF_INLINE reg where_bits(uint64_t bits, reg a, reg b, int width) {
+    /* Keeps the compiler from making a masked load of this: those do not drive the prefetcher. */
+    __asm__("" : "+v"(a));
     switch (width) {
     case 1: return _mm512_mask_blend_epi8(bits, b, a);
     case 2: return _mm512_mask_blend_epi16((__mmask32)bits, b, a);

@@ -58,13 +58,14 @@ static void expand_bits(const uint64_t *values, const int64_t *ends, int64_t run
             out[row >> 6] |= UINT64_C(1) << (row & 63);
         }
     }
+    for (int64_t i = 0; i < word_count; i++)
+        for (int shift = 1; shift < 64; shift *= 2)
+            out[i] ^= out[i] << shift;
     uint64_t carry = 0 - (values[0] & 1);
     for (int64_t i = 0; i < word_count; i++) {
-        uint64_t word = out[i];
-        for (int shift = 1; shift < 64; shift *= 2)
-            word ^= word << shift;
+        const uint64_t word = out[i];
         out[i] = word ^ carry;
-        carry = 0 - (out[i] >> 63);
+        carry ^= 0 - (word >> 63);
     }
 }
 
@@ -143,14 +144,17 @@ static int64_t merge(const int64_t *a, int64_t a_count, const int64_t *b, int64_
     return count;
 }
 
-static void count_bits(const uint64_t *mask, const int64_t *ends, int64_t run_count, int64_t *out) {
-    int64_t word = 0, before_word = 0, before_run = 0;
-    for (int64_t run = 0; run < run_count; run++) {
+/* With the bits before each word counted first, no run needs a loop of its own. */
+static void count_bits(const uint64_t *mask, const int64_t *ends, int64_t run_count,
+                       int64_t *before_word, int64_t *out) {
+    const int64_t word_count = rf_word_count(ends[run_count - 1]);
+    for (int64_t word = 0, total = 0; word < word_count;
+         total += __builtin_popcountll(mask[word++]))
+        before_word[word] = total;
+    for (int64_t run = 0, before_run = 0; run < run_count; run++) {
         const int64_t last = ends[run] - 1;
-        for (; word < last >> 6; word++)
-            before_word += __builtin_popcountll(mask[word]);
         const int64_t through =
-            before_word + __builtin_popcountll(mask[word] << (63 - (last & 63)));
+            before_word[last >> 6] + __builtin_popcountll(mask[last >> 6] << (~last & 63));
         out[run] = through - before_run;
         before_run = through;
     }

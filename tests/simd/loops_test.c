@@ -260,7 +260,7 @@ static void check_expansion(trial *t) {
     void *rows = output(t, width ? t->count * width : rf_word_count(t->count) * 8);
     int64_t *set = output(t, run_count * 8);
     t->simd->runs->expand(values, width, ends, run_count, rows);
-    t->simd->runs->count_bits(mask, ends, run_count, set);
+    t->simd->runs->count_bits(mask, ends, run_count, output(t, rf_word_count(t->count) * 8), set);
     for (int64_t run = 0, row = 0; run < run_count; run++) {
         for (; row < ends[run]; row++) {
             CHECK(t, same(rows, row, values, run, width));
