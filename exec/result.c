@@ -25,11 +25,14 @@ static rf_status poll_caller(rf_context *cx) {
     rf_result *result = cx->poll_state;
     const rf_query_options *options = &result->options;
     copy_progress(result);
-    if (options->poll && !result->is_stopped && rf_now() >= result->next_poll) {
-        result->is_stopped = !options->poll(options->poll_state, rf_result_progress(result));
+    if (!options->poll || rf_now() < result->next_poll)
+        return RF_OK;
+    if (options->poll(options->poll_state, rf_result_progress(result))) {
         result->next_poll = rf_now() + POLL_NANOSECONDS;
+        return RF_OK;
     }
-    return result->is_stopped ? RF_FAIL(cx, RF_ERROR_CANCELLED, "cancelled") : RF_OK;
+    rf_cancel(options->canceller);
+    return rf_check_cancelled(cx);
 }
 
 static rf_status check_options(rf_context *cx, const rf_query_options *options) {
@@ -50,14 +53,15 @@ static rf_status set_up(rf_context *cx, rf_owner *owner, rf_session *session,
     result->owner = owner;
     result->memory = cx->memory;
     result->options = *options;
+    if (!options->canceller)
+        result->options.canceller = &result->own_canceller;
     const int threads = options->threads ? options->threads : session->options.threads;
     result->run_options.threads = (int)rf_min64(threads, RF_MAX_THREADS);
     result->run_options.batch_entries = session->options.batch_entries;
     result->next_poll = options->poll ? rf_now() + POLL_NANOSECONDS : 0;
     /* Planning may load a table, which is the session's; running takes the query's own memory. */
     result->cx = rf_session_context(session, &result->error);
-    result->cx.cancelled =
-        options->canceller ? (const atomic_bool *)&options->canceller->is_set : &result->is_stopped;
+    result->cx.cancelled = (const atomic_bool *)&result->options.canceller->is_set;
     result->cx.poll = poll_caller;
     result->cx.poll_state = result;
     *out = result;

@@ -40,7 +40,7 @@ struct rf_result {
     int64_t row_count;
     const char *plan_text;
 
-    atomic_bool is_stopped; /* by the caller's poll */
+    rf_canceller own_canceller; /* for the caller's poll to set, if the options have none */
     int64_t next_poll;
     _Atomic int64_t rows_scanned, rows_to_scan; /* copies that outlast the run */
 };

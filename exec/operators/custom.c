@@ -1,5 +1,5 @@
 /* The host pulls its input through a feed, which copies it into Arrow batches, and what the host
- * gives back comes in through an intake. So each row is copied once on its way there. */
+ * gives back comes in through an inlet. So each row is copied once on its way there. */
 #include "exec/operators/custom.h"
 
 #include "exec/operators/custom_host.h"
@@ -20,7 +20,7 @@ typedef struct custom_operator {
     struct ArrowArrayStream input;
     rf_status input_status;
     void *cursor;
-    rf_intake intake;
+    rf_inlet inlet;
 } custom_operator;
 
 static void release_schema(void *object) {
@@ -121,7 +121,7 @@ static rf_status open_custom(rf_operator *op) {
     }
     if (host->close)
         RF_TRY(rf_arena_defer(cx, op->arena, host->close, self->cursor));
-    return rf_arena_child(cx, op->arena, &self->intake.arena);
+    return rf_arena_child(cx, op->arena, &self->inlet.arena);
 }
 
 static rf_status next_batch(rf_operator *op, rf_batch *out) {
@@ -129,9 +129,9 @@ static rf_status next_batch(rf_operator *op, rf_batch *out) {
     const custom_node *node = (const custom_node *)op->node;
     const rf_host_operator *custom = node->custom;
     rf_context *cx = op->worker->cx;
-    while (rf_intake_is_empty(&self->intake)) {
+    while (rf_inlet_is_empty(&self->inlet)) {
         RF_TRY(rf_check_cancelled(cx));
-        rf_arena_reset(self->intake.arena);
+        rf_arena_reset(self->inlet.arena);
         struct ArrowArray batch = {0};
         rf_error error;
         const rf_status status =
@@ -142,10 +142,10 @@ static rf_status next_batch(rf_operator *op, rf_batch *out) {
         RF_TRY(rf_host_status(cx, status, &error, "operator", custom->name));
         if (!batch.release)
             return RF_OK;
-        RF_TRY(rf_explain_error(cx, rf_intake_accept(cx, &self->intake, &node->model, &batch),
+        RF_TRY(rf_explain_error(cx, rf_inlet_accept(cx, &self->inlet, &node->model, &batch),
                                 "operator %s: ", custom->name));
     }
-    return rf_intake_next(op, &self->intake, out);
+    return rf_inlet_next(op, &self->inlet, out);
 }
 
 static void describe(const rf_node *node, rf_text *out) {

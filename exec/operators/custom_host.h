@@ -17,20 +17,20 @@ RF_MUST_CHECK rf_status rf_host_status(rf_context *cx, rf_status status, const r
                                        const char *kind, const char *name);
 
 /* The host's batch that an operator is giving out. */
-typedef struct rf_intake {
+typedef struct rf_inlet {
     rf_arena *arena; /* holds the batch: reset it to give the batch back */
     rf_array *columns;
     int64_t row_count, next_row;
-} rf_intake;
+} rf_inlet;
 
-static inline bool rf_intake_is_empty(const rf_intake *intake) {
-    return intake->next_row == intake->row_count;
+static inline bool rf_inlet_is_empty(const rf_inlet *inlet) {
+    return inlet->next_row == inlet->row_count;
 }
 
-/* Moves `batch`, which must fit `model`, into an empty intake; also on failure. */
-RF_MUST_CHECK rf_status rf_intake_accept(rf_context *cx, rf_intake *intake, const rf_array *model,
-                                         struct ArrowArray *batch);
+/* Moves `batch`, which must fit `model`, into an empty inlet; also on failure. */
+RF_MUST_CHECK rf_status rf_inlet_accept(rf_context *cx, rf_inlet *inlet, const rf_array *model,
+                                        struct ArrowArray *batch);
 /* The next rows, as the output of `op`. */
-RF_MUST_CHECK rf_status rf_intake_next(rf_operator *op, rf_intake *intake, rf_batch *out);
+RF_MUST_CHECK rf_status rf_inlet_next(rf_operator *op, rf_inlet *inlet, rf_batch *out);
 
 #endif

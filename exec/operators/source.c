@@ -19,7 +19,7 @@ typedef struct source_operator {
     rf_scan_request request;
     void *cursor;
     bool is_open;
-    rf_intake intake;
+    rf_inlet inlet;
 } source_operator;
 
 static int64_t part_count(const rf_source *source) {
@@ -47,15 +47,15 @@ static rf_status open_source(rf_operator *op) {
     self->request = node->request;
     /* In this order, so that the last batch goes back before its cursor closes. */
     RF_TRY(rf_arena_defer(cx, op->arena, close_cursor, self));
-    return rf_arena_child(cx, op->arena, &self->intake.arena);
+    return rf_arena_child(cx, op->arena, &self->inlet.arena);
 }
 
-/* Refills the intake, with no rows at the end of a part. */
+/* Refills the inlet, with no rows at the end of a part. */
 static rf_status fetch(rf_context *cx, source_operator *self, bool *has_ended) {
     const source_node *node = (const source_node *)self->op.node;
     const rf_source *source = node->source;
     rf_error error;
-    rf_arena_reset(self->intake.arena);
+    rf_arena_reset(self->inlet.arena);
     if (!self->is_open) {
         self->request.part = atomic_fetch_add((_Atomic int64_t *)self->op.state->shared, 1);
         *has_ended = self->request.part >= part_count(source);
@@ -73,19 +73,19 @@ static rf_status fetch(rf_context *cx, source_operator *self, bool *has_ended) {
         close_cursor(self);
         return RF_OK;
     }
-    return rf_explain_error(cx, rf_intake_accept(cx, &self->intake, &node->model, &batch),
+    return rf_explain_error(cx, rf_inlet_accept(cx, &self->inlet, &node->model, &batch),
                             "source %s: ", source->name);
 }
 
 static rf_status next_batch(rf_operator *op, rf_batch *out) {
     source_operator *self = (source_operator *)op;
-    for (bool has_ended = false; rf_intake_is_empty(&self->intake);) {
+    for (bool has_ended = false; rf_inlet_is_empty(&self->inlet);) {
         RF_TRY(rf_check_cancelled(op->worker->cx));
         RF_TRY(fetch(op->worker->cx, self, &has_ended));
         if (has_ended)
             return RF_OK;
     }
-    RF_TRY(rf_intake_next(op, &self->intake, out));
+    RF_TRY(rf_inlet_next(op, &self->inlet, out));
     out->morsel = self->request.part;
     op->worker->run->rows_scanned += out->row_count;
     return RF_OK;

@@ -38,7 +38,8 @@ typedef struct rf_query_options {
     /* These three must last as long as the query runs. */
     rf_canceller *canceller; /* optional */
     /* Optional. Called about every 20 ms of work, and only on the thread that is calling into the
-     * library. Returning false cancels the query. It must not use the result. */
+     * library. Returning false cancels the query, and sets its canceller. It must not use the
+     * result. */
     bool (*poll)(void *state, rf_progress progress);
     void *poll_state;
 } rf_query_options;

@@ -169,17 +169,17 @@ static bool stop_at_third_poll(void *state, rf_progress progress) {
     return ++*(int *)state < 3;
 }
 
-Test(query, a_poll_stops_an_endless_query_and_no_other, .timeout = 300) {
+Test(query, a_poll_stops_an_endless_query, .timeout = 300) {
     register_huge();
     const char *sql = "SELECT sum(twice_rows(x)) FROM huge";
-    rf_canceller shared = {0};
+    rf_canceller canceller = {0};
     for (int with_canceller = 0; with_canceller < 2; with_canceller++) {
         int polls = 0;
-        const rf_query_options options = {.canceller = with_canceller ? &shared : NULL,
+        const rf_query_options options = {.canceller = with_canceller ? &canceller : NULL,
                                           .poll = stop_at_third_poll,
                                           .poll_state = &polls};
         FAILS(try_query(sql, &options), RF_ERROR_CANCELLED, "cancel");
         cr_assert_eq(polls, 3);
     }
-    cr_assert_not(shared.is_set);
+    cr_assert(canceller.is_set);
 }
