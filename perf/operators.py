@@ -95,10 +95,10 @@ def operator_rows(rows: int, thread_counts: list[int], only: str) -> Iterator[li
     peer, db = duckdb.connect(), rf.Session()
     for name, sql in TABLES.items():
         peer.execute(f"create table {name} as {sql.format(rows=rows)}")
-        db.load(name, peer.execute(f"from {name}").to_arrow_reader())
+        db.load(name, peer.sql(f"from {name}").to_arrow_reader())
 
     def ask_peer(sql: str) -> pa.Table:
-        return peer.execute(sql).to_arrow_table()
+        return peer.sql(sql).to_arrow_table()
 
     for case, sql in CASES.items():
         for threads in thread_counts if only in case else []:

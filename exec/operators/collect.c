@@ -7,7 +7,7 @@
 
 rf_status rf_collection_create(rf_context *cx, rf_arena *arena, const rf_field *fields,
                                int column_count, rf_collection *out) {
-    *out = (rf_collection){.arena = arena, .entries.column_count = column_count};
+    *out = (rf_collection){arena, fields, .entries.column_count = column_count};
     RF_NEW(cx, arena, out->stores, column_count);
     RF_NEW(cx, arena, out->entries.columns, column_count);
     for (int c = 0; c < column_count; c++) {
@@ -42,6 +42,23 @@ rf_status rf_collection_append(rf_context *cx, rf_arena *scratch, rf_collection 
         collection->entries.columns[c] = rf_store_column(&collection->stores[c]);
     }
     return append_lengths(cx, collection, added);
+}
+
+static void discard(rf_collection *collection) {
+    for (int c = 0; c < collection->entries.column_count; c++)
+        rf_store_discard(&collection->stores[c]);
+    rf_buffer_discard(collection->arena, &collection->lengths);
+}
+
+rf_status rf_collection_keep(rf_context *cx, rf_arena *scratch, rf_collection *collection,
+                             const rf_entries *kept, rf_arena **spare) {
+    rf_collection old = *collection;
+    RF_TRY(rf_collection_create(cx, *spare, old.fields, old.entries.column_count, collection));
+    RF_TRY(rf_collection_append(cx, scratch, collection, kept));
+    discard(&old);
+    rf_arena_reset(old.arena);
+    *spare = old.arena;
+    return RF_OK;
 }
 
 rf_status rf_entries_of_batch(rf_context *cx, rf_arena *arena, const rf_batch *batch,
@@ -261,8 +278,7 @@ static rf_status weave(rf_context *cx, rf_arena *arena, collecting *job) {
         RF_TRY(append_lengths(cx, &job->whole, &added));
     }
     for (int s = 0; s < job->share_count; s++)
-        for (int c = 0; c < job->shares[s].collection.entries.column_count; c++)
-            rf_store_discard(&job->shares[s].collection.stores[c]);
+        discard(&job->shares[s].collection);
     return RF_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct rf_entries {
 
 typedef struct rf_collection {
     rf_arena *arena;
+    const rf_field *fields;
     rf_store *stores;
     rf_buffer lengths;
     rf_entries entries; /* what it holds, until the next append */
@@ -28,6 +29,11 @@ RF_MUST_CHECK rf_status rf_collection_create(rf_context *cx, rf_arena *arena,
                                              rf_collection *out);
 RF_MUST_CHECK rf_status rf_collection_append(rf_context *cx, rf_arena *scratch,
                                              rf_collection *collection, const rf_entries *added);
+/* Replaces what it holds with `kept`, which may point into it. The copy goes into `*spare`, an
+ * empty arena; the collection's own is emptied, and becomes the spare. */
+RF_MUST_CHECK rf_status rf_collection_keep(rf_context *cx, rf_arena *scratch,
+                                           rf_collection *collection, const rf_entries *kept,
+                                           rf_arena **spare);
 
 /* The selected rows of a batch, of which there are some. */
 RF_MUST_CHECK rf_status rf_entries_of_batch(rf_context *cx, rf_arena *arena, const rf_batch *batch,

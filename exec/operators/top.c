@@ -17,8 +17,8 @@ enum {
 };
 
 typedef struct contest {
-    rf_arena *arena, *spare; /* a trim copies from one to the other */
     rf_collection candidates;
+    rf_arena *spare; /* where the next trim copies to */
     int64_t trimmed_count;
     int64_t row_count; /* of the candidates; it stops at INT64_MAX */
     rf_evaluator *filter;
@@ -78,13 +78,12 @@ static const rf_expr *precedes(writer *w, const rf_sort_key *key, const rf_type 
                    call(w, &rf_function_compare[comparison], column, constant(w, type, bound)));
 }
 
-/* a <= A and (a < A or b <= B and (b < B or c < C)). A tie loses, since the threshold came first.
- */
-static rf_status make_filter(rf_context *cx, const topping *job, const rf_entries *best,
-                             contest *own) {
+/* The rows that precede the last of `best`: a <= A and (a < A or b <= B and (b < B or c < C)). */
+static rf_status make_filter(rf_context *cx, rf_arena *arena, const topping *job,
+                             const rf_entries *best, bool passes_ties, rf_evaluator **out) {
     const rf_sort_spec *spec = &job->node->spec;
     const int last = (int)rf_min64(spec->key_count, FILTER_KEYS) - 1;
-    writer w = {cx, own->arena, RF_OK};
+    writer w = {cx, arena, RF_OK};
     const rf_expr *filter = NULL;
     for (int k = last; k >= 0; k--) {
         const rf_sort_key *key = &spec->keys[k];
@@ -93,17 +92,14 @@ static rf_status make_filter(rf_context *cx, const topping *job, const rf_entrie
         const rf_expr *before = precedes(&w, key, type, bound, false);
         const rf_expr *not_after = precedes(&w, key, type, bound, true);
         if (k == last)
-            filter = k == spec->key_count - 1 ? before : not_after;
+            filter = k == spec->key_count - 1 && !passes_ties ? before : not_after;
         else
             filter = connect(&w, RF_EXPR_AND, not_after, connect(&w, RF_EXPR_OR, before, filter));
     }
     if (!filter)
         filter = constant(&w, &rf_type_bool, (rf_value){.integer = 0});
     RF_TRY(w.status);
-    const rf_expr **kept;
-    RF_NEED(kept = rf_arena_objects(cx, own->arena, 1, sizeof(const rf_expr *)));
-    *kept = filter;
-    return rf_evaluator_create(cx, own->arena, kept, 1, &own->filter);
+    return rf_evaluator_create(cx, arena, &filter, 1, out);
 }
 
 /* Those of `entries` that hold their first k rows, in order. */
@@ -118,14 +114,27 @@ static rf_status best_of(rf_context *cx, rf_arena *scratch, const rf_sort_node *
 static rf_status trim(rf_context *cx, rf_arena *scratch, const topping *job, contest *own) {
     rf_entries best;
     RF_TRY(best_of(cx, scratch, job->node, &own->candidates.entries, &best));
-    rf_arena *old = own->arena;
-    own->arena = own->spare;
-    own->spare = old;
-    RF_TRY(rf_collection_create(cx, own->arena, job->fields, job->column_count, &own->candidates));
-    RF_TRY(rf_collection_append(cx, scratch, &own->candidates, &best));
-    rf_arena_reset(old);
+    RF_TRY(rf_collection_keep(cx, scratch, &own->candidates, &best, &own->spare));
     own->trimmed_count = best.count;
-    return make_filter(cx, job, &own->candidates.entries, own);
+    return make_filter(cx, own->candidates.arena, job, &own->candidates.entries, false,
+                       &own->filter);
+}
+
+/* If most of a batch passes, the input is probably heading for the top, as when the newest rows of
+ * a log are asked for. Any k rows give a threshold, and the last k then give the best. */
+static rf_status filter_by_last_rows(rf_context *cx, rf_arena *scratch, const topping *job,
+                                     rf_batch *batch) {
+    const int64_t k = job->node->row_count;
+    rf_batch packed, last;
+    rf_entries entries;
+    rf_evaluator *filter;
+    RF_TRY(rf_batch_pack(cx, scratch, batch, &packed));
+    RF_TRY(rf_batch_slice(cx, scratch, &packed, packed.row_count - k, k, &last));
+    RF_TRY(rf_entries_of_batch(cx, scratch, &last, &entries));
+    RF_TRY(best_of(cx, scratch, job->node, &entries, &entries));
+    RF_TRY(make_filter(cx, scratch, job, &entries, true, &filter));
+    *batch = packed;
+    return rf_evaluate_filter(cx, scratch, filter, batch);
 }
 
 static rf_status add_morsel(rf_context *cx, rf_arena *scratch, int64_t morsel,
@@ -145,17 +154,20 @@ static rf_status offer(void *state, rf_worker *worker, rf_arena *scratch, const 
     const topping *job = state;
     rf_context *cx = worker->cx;
     contest *own = &job->contests[worker->index];
-    if (!own->arena) {
-        RF_TRY(rf_arena_child(cx, worker->arena, &own->arena));
+    if (!own->spare) {
+        rf_arena *first;
+        RF_TRY(rf_arena_child(cx, worker->arena, &first));
         RF_TRY(rf_arena_child(cx, worker->arena, &own->spare));
-        RF_TRY(
-            rf_collection_create(cx, own->arena, job->fields, job->column_count, &own->candidates));
+        RF_TRY(rf_collection_create(cx, first, job->fields, job->column_count, &own->candidates));
     }
     rf_batch hopeful = *batch;
     if (own->filter)
         RF_TRY(rf_evaluate_filter(cx, scratch, own->filter, &hopeful));
-    if (hopeful.selection.selected_count == 0)
+    const int64_t passed = hopeful.selection.selected_count;
+    if (passed == 0)
         return RF_OK;
+    if (passed > batch->selection.selected_count / 2 && passed / 8 > job->node->row_count)
+        RF_TRY(filter_by_last_rows(cx, scratch, job, &hopeful));
     rf_entries added;
     RF_TRY(rf_entries_of_batch(cx, scratch, &hopeful, &added));
     if (added.count > FEWEST_TO_TRIM && added.count / 2 > job->node->row_count)
@@ -180,7 +192,7 @@ static rf_status judge(rf_sort_operator *self, const topping *job, int contest_c
     if (!all.arena)
         RF_TRY(rf_collection_create(cx, op->arena, job->fields, job->column_count, &all));
     for (int i = 1; i < contest_count; i++)
-        if (job->contests[i].arena)
+        if (job->contests[i].spare)
             RF_TRY(
                 rf_collection_append(cx, op->scratch, &all, &job->contests[i].candidates.entries));
     self->entries = all.entries;

@@ -17,28 +17,24 @@ typedef struct window_node {
 typedef struct window_operator {
     rf_operator base;
     const window_node *node;
-    rf_arena *arena, *spare; /* a drop copies from one to the other */
     rf_collection held;
+    rf_arena *spare; /* where the next drop copies to */
     int64_t first_held, given, received;
     bool has_all;
     rf_edges partitions, peers;
     rf_call_state *states;
 } window_operator;
 
-static rf_status hold_nothing(window_operator *self) {
-    const rf_node *input = self->node->node.inputs[0];
-    return rf_collection_create(self->base.worker->cx, self->arena, input->fields,
-                                input->column_count, &self->held);
-}
-
 static rf_status window_open(rf_operator *op) {
     window_operator *self = (window_operator *)op;
     rf_context *cx = op->worker->cx;
     self->node = (const window_node *)op->node;
     const rf_window_spec *spec = &self->node->spec;
-    RF_TRY(rf_arena_child(cx, op->arena, &self->arena));
+    const rf_node *input = op->node->inputs[0];
+    rf_arena *first;
+    RF_TRY(rf_arena_child(cx, op->arena, &first));
     RF_TRY(rf_arena_child(cx, op->arena, &self->spare));
-    RF_TRY(hold_nothing(self));
+    RF_TRY(rf_collection_create(cx, first, input->fields, input->column_count, &self->held));
     RF_TRY(rf_edges_create(cx, op->arena, &self->partitions));
     RF_TRY(rf_edges_create(cx, op->arena, &self->peers));
     RF_NEW(cx, op->arena, self->states, spec->call_count);
@@ -79,14 +75,8 @@ static rf_status drop_old_rows(window_operator *self) {
     rf_entries rest;
     RF_TRY(rf_entries_slice(cx, self->base.scratch, &self->held.entries, dropped,
                             self->received - first, &rest));
-    rf_arena *old = self->arena;
-    self->arena = self->spare;
-    self->spare = old;
     self->first_held = first;
-    RF_TRY(hold_nothing(self));
-    RF_TRY(rf_collection_append(cx, self->base.scratch, &self->held, &rest));
-    rf_arena_reset(old);
-    return RF_OK;
+    return rf_collection_keep(cx, self->base.scratch, &self->held, &rest, &self->spare);
 }
 
 /* Finds the edges after `row`. A new partition is a new group of peers too. */
