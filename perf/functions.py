@@ -45,7 +45,8 @@ EXPRESSIONS = {
         length(s); strpos(s, 'ab'); $lower(s); $upper(s); $substring(s, 3, 6); $right(s, 4)
         $trim(s); $s || '!'; $replace(s, 'a', 'bb'); $split_part(s, ' ', 2); $lpad(s, 20, '.')
         ?s like 'Item a%'; ?s like '%ab'; ?s like '%abc%'; ?s like '%ab%cd%'; ?s like '%a_c%'
-        ?s ilike '%ABC%'; ?s in ('Item 0', 'Item 12345678'); ?s in ('a', 'b', 'c', 'd', 'e', 'f')""",
+        ?s ilike '%ABC%'; ?s in ('Item 0', 'Item 12345678')
+        ?s in ('Item 0123456789a', 'Item 123456789', 'Item 3', 'Item 45678901', 'Item c', 'Item d')""",
     "parsing": """
         digits::bigint; real::double; real::decimal(15,3); year(moment::date)
         hour(moment::timestamp)""",

@@ -2,7 +2,7 @@
  * and the year before 1 is 0.
  *
  * Both conversions start the year in March, which puts the leap day last and makes the lengths of
- * the months a straight line: 153 days to five months. They take constant time and do not branch.
+ * the months a straight line: 153 days to five months. They take constant time.
  */
 #ifndef RF_KERNELS_BASE_CALENDAR_H
 #define RF_KERNELS_BASE_CALENDAR_H
@@ -56,18 +56,27 @@ RF_INLINE int64_t rf_days_from_date(rf_date date) {
     return (int64_t)days + date.day - 1 - RF_DAYS_FROM_MARCH_0 - RF_ERAS_BACK * RF_DAYS_PER_ERA;
 }
 
-RF_INLINE rf_date rf_date_from_days(int64_t days) {
+/* Up to this many days from 1970, 32 bits are enough, and a loop over dates vectorizes. */
+enum { RF_NEAR_ERAS = 1000, RF_NEAR_DAYS = RF_NEAR_ERAS * RF_DAYS_PER_ERA };
+
+RF_INLINE rf_date rf_date_from_near_days(int32_t days) {
     /* In quarters of a day, a century is RF_DAYS_PER_ERA long and a year within it 1461. */
-    const uint64_t quarters =
-        4 * (uint64_t)(days + RF_DAYS_FROM_MARCH_0 + RF_ERAS_BACK * RF_DAYS_PER_ERA) + 3;
-    const int64_t century = (int64_t)(quarters / RF_DAYS_PER_ERA) - 4 * RF_ERAS_BACK;
-    const uint32_t in_century = (uint32_t)(quarters % RF_DAYS_PER_ERA) | 3;
-    const uint32_t in_year = in_century % 1461 / 4;
-    const uint32_t month = (5 * in_year + 2) / 153;
-    const bool early = month >= 10;
-    return (rf_date){.year = 100 * century + in_century / 1461 + early,
-                     .month = (int)month + (early ? -9 : 3),
-                     .day = (int)(in_year - (153 * month + 2) / 5) + 1};
+    const uint32_t quarters = 4 * (uint32_t)(days + RF_DAYS_FROM_MARCH_0 + RF_NEAR_DAYS) + 3;
+    const uint32_t in_century = quarters % RF_DAYS_PER_ERA | 3;
+    const uint32_t year = quarters / RF_DAYS_PER_ERA * 100 + in_century / 1461;
+    const uint16_t fifths = (uint16_t)(in_century % 1461 / 4 * 5 + 2); /* of a day, since March */
+    const int month = fifths / 153, early = month >= 10;
+    return (rf_date){.year = (int32_t)year + early - 400 * RF_NEAR_ERAS,
+                     .month = month + 3 - 12 * early,
+                     .day = fifths % 153 / 5 + 1};
+}
+
+RF_INLINE rf_date rf_date_from_days(int64_t days) {
+    if (__builtin_expect(days >= -RF_NEAR_DAYS && days <= RF_NEAR_DAYS, 1))
+        return rf_date_from_near_days((int32_t)days);
+    rf_date date = rf_date_from_near_days((int32_t)(days % RF_DAYS_PER_ERA));
+    date.year += days / RF_DAYS_PER_ERA * 400;
+    return date;
 }
 
 /* 0 for Monday to 6 for Sunday. */

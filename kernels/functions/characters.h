@@ -50,6 +50,17 @@ RF_INLINE int64_t rf_character_count(rf_string text) {
     return count;
 }
 
+/* Strings that come straight from an Arrow array lie end to end, and can be treated as one long
+ * text. Gives the longest such stretch from `*next` on, and moves `*next` behind it. */
+RF_INLINE rf_string rf_take_adjacent(const rf_string *strings, int64_t count, int64_t *next) {
+    int64_t i = *next;
+    rf_string all = strings[i];
+    for (i++; i < count && strings[i].bytes == all.bytes + all.size; i++)
+        all.size += strings[i].size;
+    *next = i;
+    return all;
+}
+
 /* The bytes [first, end). */
 RF_INLINE rf_string rf_string_part(rf_string text, int64_t first, int64_t end) {
     return (rf_string){text.bytes + first, end - first};

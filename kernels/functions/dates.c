@@ -24,6 +24,10 @@ static rf_status read_days(rf_context *cx, rf_arena *arena, const rf_vector *arg
     return RF_OK;
 }
 
+static rf_vector integers_vector(const int64_t *values, int64_t count) {
+    return (rf_vector){.type = &rf_type_int64, .lane = RF_LANE_I64, .count = count, .data = values};
+}
+
 /* Centuries and millennia start with the year 1, and there is none numbered 0. */
 RF_INLINE int64_t ordinal(int64_t year, int64_t years) {
     return year > 0 ? (year - 1) / years + 1 : year / years - 1;
@@ -34,6 +38,8 @@ RF_INLINE int64_t day_of_year(int64_t days) {
 }
 
 RF_INLINE int64_t calendar_part(int64_t days, rf_part part) {
+    if (part == RF_PART_DAY_OF_WEEK || part == RF_PART_ISO_DAY_OF_WEEK)
+        return part == RF_PART_DAY_OF_WEEK ? rf_weekday(days + 1) : rf_weekday(days) + 1;
     const rf_date date = rf_date_from_days(days);
     const int64_t thursday = days - rf_weekday(days) + 3; /* decides the year of an ISO week */
     switch (part) {
@@ -45,33 +51,57 @@ RF_INLINE int64_t calendar_part(int64_t days, rf_part part) {
     case RF_PART_MONTH: return date.month;
     case RF_PART_WEEK: return (day_of_year(thursday) + 6) / 7;
     case RF_PART_DAY: return date.day;
-    case RF_PART_DAY_OF_WEEK: return rf_weekday(days + 1);
-    case RF_PART_ISO_DAY_OF_WEEK: return rf_weekday(days) + 1;
     case RF_PART_DAY_OF_YEAR: return day_of_year(days);
     default: return rf_date_from_days(thursday).year;
     }
 }
 
-RF_INLINE void put_parts(int64_t *days, int64_t count, rf_part part) {
-    for (int64_t i = 0; i < count; i++)
-        days[i] = calendar_part(days[i], part);
+RF_INLINE void put_parts(const int32_t *days, int64_t count, rf_part part, int32_t *out) {
+    for (int64_t i = 0; i < count; i++) {
+        const rf_date date = rf_date_from_near_days(days[i]);
+        out[i] = part == RF_PART_YEAR    ? (int32_t)date.year
+                 : part == RF_PART_MONTH ? date.month
+                                         : date.day;
+    }
+}
+
+/* The three parts that are asked for most, in loops that the compiler vectorizes. */
+static rf_status extract_near(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector days,
+                              rf_vector *out) {
+    const rf_part part = (rf_part)rf_variant(call);
+    RF_TRY(rf_vector_to_lane(cx, arena, &days, RF_LANE_I32, &days));
+    int32_t *parts = rf_vector_make(cx, arena, call->type, RF_LANE_I32, days.count, out);
+    RF_NEED(parts);
+    if (part == RF_PART_YEAR)
+        put_parts(days.data, days.count, RF_PART_YEAR, parts);
+    else if (part == RF_PART_MONTH)
+        put_parts(days.data, days.count, RF_PART_MONTH, parts);
+    else
+        put_parts(days.data, days.count, RF_PART_DAY, parts);
+    out->bounds = rf_vector_measure(cx, out);
+    return RF_OK;
 }
 
 static rf_status extract_date(rf_context *cx, rf_arena *arena, const rf_call *call,
                               rf_vector *out) {
     const rf_part part = (rf_part)rf_variant(call);
-    int64_t *days;
-    RF_TRY(read_days(cx, arena, call->args, &days));
+    rf_vector all = *call->args;
+    int64_t *days = NULL;
+    if (all.type->unit != RF_DAYS) {
+        RF_TRY(read_days(cx, arena, &all, &days));
+        all = integers_vector(days, call->count);
+    }
     if (call->args->type->id == RF_TYPE_DURATION)
         return rf_give_integers(cx, arena, call, days, out);
-    switch (part) {
-    case RF_PART_YEAR: put_parts(days, call->count, RF_PART_YEAR); break;
-    case RF_PART_MONTH: put_parts(days, call->count, RF_PART_MONTH); break;
-    case RF_PART_DAY: put_parts(days, call->count, RF_PART_DAY); break;
-    case RF_PART_DAY_OF_WEEK: put_parts(days, call->count, RF_PART_DAY_OF_WEEK); break;
-    case RF_PART_ISO_DAY_OF_WEEK: put_parts(days, call->count, RF_PART_ISO_DAY_OF_WEEK); break;
-    default: put_parts(days, call->count, part); break;
+    if (part == RF_PART_YEAR || part == RF_PART_MONTH || part == RF_PART_DAY) {
+        RF_TRY(rf_vector_to_computable(cx, arena, &all, &all));
+        const rf_bounds bounds = all.bounds.known ? all.bounds : rf_vector_measure(cx, &all);
+        if (bounds.min >= -RF_NEAR_DAYS && bounds.max <= RF_NEAR_DAYS)
+            return extract_near(cx, arena, call, all, out);
     }
+    RF_TRY(days ? RF_OK : read_days(cx, arena, call->args, &days));
+    for (int64_t i = 0, count = call->count; i < count; i++)
+        days[i] = calendar_part(days[i], part);
     return rf_give_integers(cx, arena, call, days, out);
 }
 
@@ -115,10 +145,6 @@ static rf_part part_argument(const rf_call *call) {
     rf_part part = RF_PART_DAY;
     (void)rf_part_from_name(name.bytes, name.size, &part); /* checked when the call was typed */
     return part;
-}
-
-static rf_vector integers_vector(const int64_t *values, int64_t count) {
-    return (rf_vector){.type = &rf_type_int64, .lane = RF_LANE_I64, .count = count, .data = values};
 }
 
 /* The number of the period of `months` months in which a day lies. Those of a year or more are cut

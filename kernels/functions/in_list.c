@@ -9,7 +9,7 @@
 #include "kernels/functions/kernel.h"
 
 /* Up to these lengths, comparing with each item is faster than a look-up. */
-enum { SHORT_NUMBER_LIST = 8, SHORT_STRING_LIST = 4 };
+enum { SHORT_NUMBER_LIST = 8, SHORT_STRING_LIST = 8 };
 /* A table of this many bits still lies in the L2 cache. */
 enum { MOST_MEMBER_BITS = 1 << 20 };
 
@@ -40,6 +40,25 @@ static rf_status compare_with_each(rf_context *cx, rf_arena *arena, const rf_cal
     return RF_OK;
 }
 
+/* Most strings have a size that no item has, which one shift tells. */
+static void compare_strings(const rf_call *call, const item_set *set, uint64_t *found) {
+    const rf_string *texts = call->args->data;
+    uint64_t sizes = 0;
+    for (int64_t item = 0; item < set->count; item++)
+        sizes |= UINT64_C(1) << (rf_string_at(&set->items[item], 0).size & 63);
+    for (int64_t word = 0; word < rf_word_count(call->count); word++, texts += 64) {
+        uint64_t likely = 0, equal = 0;
+        for (int64_t i = rf_min64(call->count - word * 64, 64); i-- > 0;)
+            likely = likely << 1 | (sizes >> (texts[i].size & 63) & 1);
+        for (; likely; likely &= likely - 1)
+            for (int64_t item = 0; item < set->count; item++)
+                if (rf_string_equal(texts[__builtin_ctzll(likely)],
+                                    rf_string_at(&set->items[item], 0)))
+                    equal |= likely & -likely;
+        found[word] = equal;
+    }
+}
+
 static rf_status in_list(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
     const list_options *options = call->options;
     const item_set *set = (const void *)((const char *)options + options->set_offset);
@@ -50,6 +69,10 @@ static rf_status in_list(rf_context *cx, rf_arena *arena, const rf_call *call, r
     }
     uint64_t *found = rf_vector_make(cx, arena, call->type, RF_LANE_BIT, call->count, out);
     RF_NEED(found);
+    if (set->items && call->args->lane == RF_LANE_STRING) {
+        compare_strings(call, set, found);
+        return RF_OK;
+    }
     if (set->items)
         return compare_with_each(cx, arena, call, set, found);
     const rf_column keys = rf_column_flat(*call->args);

@@ -41,6 +41,16 @@ static rf_status map_reals(rf_context *cx, rf_arena *arena, const rf_call *call,
     return rf_give_reals(cx, arena, call, results, out);
 }
 
+/* fmod, which takes a step for each bit of the quotient, unless a double holds that quotient. The
+ * division may round it up by one; the fused multiplication is then exact. */
+RF_INLINE double real_remainder(double x, double y) {
+    const double size = fabs(x), by = fabs(y), quotient = size / by;
+    if (!(quotient < 0x1p52) || isinf(by))
+        return fmod(x, y);
+    const double whole = (double)(int64_t)quotient, rest = fma(-whole, by, size);
+    return copysign(rest < 0 ? fma(1 - whole, by, size) : rest, x);
+}
+
 static rf_status map_pairs(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
     const int variant = rf_variant(call);
     const int64_t a_step = rf_step(&call->args[0]), b_step = rf_step(&call->args[1]);
@@ -55,7 +65,7 @@ static rf_status map_pairs(rf_context *cx, rf_arena *arena, const rf_call *call,
         const double x = a[i * a_step], y = b[i * b_step];
         failed[i] = variant == QUOTIENT && y == 0;
         results[i] = variant == QUOTIENT ? x / y
-                     : variant == FMOD   ? fmod(x, y)
+                     : variant == FMOD   ? real_remainder(x, y)
                      : variant == ATAN2  ? atan2(x, y)
                      : y == 2            ? x * x
                                          : pow(x, y);

@@ -93,32 +93,39 @@ static rf_status write_unicode_case(writer *out, rf_string text, bool upper) {
     return RF_OK;
 }
 
-/* Eight ASCII bytes at a time: adding 128 - c to a byte sets its high bit if it is at least c. */
-RF_INLINE uint64_t flip_letters(uint64_t word, uint64_t first) {
-    const uint64_t ones = RF_HIGH_BITS >> 7;
-    const uint64_t letters = (word + ones * (128 - first)) & ~(word + ones * (128 - first - 26));
-    return word ^ (letters & RF_HIGH_BITS) >> 2;
+/* Changes the case of the 26 letters from `first` on. */
+RF_INLINE void flip_letters(rf_string text, char first, char *restrict out) {
+    for (int64_t i = 0; i < text.size; i++)
+        out[i] = (char)(text.bytes[i] ^ ((uint8_t)(text.bytes[i] - first) < 26 ? 'a' - 'A' : 0));
 }
 
-RF_INLINE rf_status write_case(writer *out, int64_t i) {
+static rf_status write_case(writer *out, int64_t i) {
     const rf_string text = rf_string_at(out->call->args, i);
-    const int first = rf_variant(out->call); /* of the letters that change */
+    const char first = (char)rf_variant(out->call);
     if (!rf_is_ascii(text))
         return write_unicode_case(out, text, first == 'a');
     char *at;
     RF_TRY(reserve(out, text.size, &at));
-    for (int64_t j = 0; j < text.size && text.size < 8; j++)
-        at[j] = (char)flip_letters((uint8_t)text.bytes[j], (uint64_t)first);
-    for (int64_t j = 0; j < text.size && text.size >= 8; j += 8) {
-        const int64_t from = rf_min64(j, text.size - 8);
-        const uint64_t word = flip_letters(rf_load_word(text.bytes + from), (uint64_t)first);
-        memcpy(at + from, &word, sizeof word);
-    }
+    flip_letters(text, first, at);
     return RF_OK;
 }
 
+/* ASCII keeps its size, so adjacent strings change in one loop. */
 static rf_status change_case(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
-    return write_all(cx, arena, call, write_case, out);
+    const rf_string *texts = call->args->data;
+    rf_string *results = rf_vector_make(cx, arena, call->type, RF_LANE_STRING, call->count, out);
+    RF_NEED(results);
+    for (int64_t i = 0, end = 0; i < call->count;) {
+        const rf_string all = rf_take_adjacent(texts, call->count, &end);
+        if (!rf_is_ascii(all))
+            return write_all(cx, arena, call, write_case, out);
+        char *bytes = rf_arena_bytes(cx, arena, all.size);
+        RF_NEED(bytes);
+        flip_letters(all, (char)rf_variant(call), bytes);
+        for (; i < end; i++)
+            results[i] = (rf_string){bytes + (texts[i].bytes - all.bytes), texts[i].size};
+    }
+    return RF_OK;
 }
 
 static rf_status write_replaced(writer *out, int64_t i) {

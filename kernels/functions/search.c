@@ -153,7 +153,8 @@ RF_INLINE int64_t match_after(rf_string text, int64_t from, const piece *wanted)
     rf_string head = {all.bytes, wanted->is_literal ? all.size : 0};
     while (head.size < all.size && all.bytes[head.size] != ANY_CHARACTER)
         head.size++;
-    for (; (from = find(text, from, head)) >= 0; from = rf_skip_characters(text, from, 1)) {
+    for (; (from = find(text, from, head)) >= 0;
+         from = head.size ? from + 1 : rf_skip_characters(text, from, 1)) {
         const int64_t end = wanted->is_literal ? from + all.size : match_at(text, from, wanted);
         if (end >= 0 || from == text.size)
             return end;

@@ -4,15 +4,25 @@
 #include "kernels/functions/characters.h"
 #include "kernels/functions/kernel.h"
 
-enum { CHARACTERS, BYTES };
+static rf_status size(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
+    const rf_string *texts = call->args->data;
+    int64_t *sizes;
+    RF_ALLOC(cx, arena, sizes, call->count);
+    for (int64_t i = 0, count = call->count; i < count; i++)
+        sizes[i] = texts[i].size;
+    return rf_give_integers(cx, arena, call, sizes, out);
+}
 
 static rf_status length(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
     const rf_string *texts = call->args->data;
-    const bool in_bytes = rf_variant(call) == BYTES;
+
     int64_t *lengths;
     RF_ALLOC(cx, arena, lengths, call->count);
-    for (int64_t i = 0, count = call->count; i < count; i++)
-        lengths[i] = in_bytes ? texts[i].size : rf_character_count(texts[i]);
+    for (int64_t i = 0, end = 0, count = call->count; i < count;) {
+        const bool is_plain = rf_is_ascii(rf_take_adjacent(texts, count, &end));
+        for (; i < end; i++)
+            lengths[i] = is_plain ? texts[i].size : rf_character_count(texts[i]);
+    }
     return rf_give_integers(cx, arena, call, lengths, out);
 }
 
@@ -55,13 +65,14 @@ static rf_status part(rf_context *cx, rf_arena *arena, const rf_call *call, rf_v
     RF_NEED(parts);
     for (int64_t i = 0; i < out->count; i++) {
         const rf_string text = rf_string_at(&texts, i);
-        const int64_t number = near(numbers[i * number_step]), size = number < 0 ? -number : number;
+        const int64_t number = near(numbers[i * number_step]),
+                      count = number < 0 ? -number : number;
         if (variant == SUBSTRING)
             parts[i] = substring_of(text, number, counted ? near(counts[i * count_step]) : rest);
         else if (variant == LEFT)
-            parts[i] = rf_string_part(text, 0, cut_at(text, size, number < 0));
+            parts[i] = rf_string_part(text, 0, cut_at(text, count, number < 0));
         else
-            parts[i] = rf_string_part(text, cut_at(text, size, number >= 0), text.size);
+            parts[i] = rf_string_part(text, cut_at(text, count, number >= 0), text.size);
     }
     return RF_OK;
 }
@@ -132,8 +143,8 @@ static rf_status split_part(rf_context *cx, rf_arena *arena, const rf_call *call
 }
 
 const rf_builtin rf_string_builtins[] = {
-    {{"length", length, .never_fails = true}, "s", &rf_type_int64, CHARACTERS},
-    {{"strlen", length, .never_fails = true}, "b", &rf_type_int64, BYTES},
+    {{"length", length, .never_fails = true}, "s", &rf_type_int64, 0},
+    {{"strlen", size, .never_fails = true}, "b", &rf_type_int64, 0},
     {{"substring", part, .takes_constants = true, .never_fails = true},
      "si?i",
      &rf_type_string,

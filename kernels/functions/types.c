@@ -171,7 +171,7 @@ static rf_status number_types(rf_context *cx, rf_arena *arena, rf_arithmetic op,
     RF_TRY(rf_common_type(cx, arena, a, b, &type));
     if (op == RF_DIVIDE && type->id != RF_TYPE_FLOAT) {
         type = &rf_type_float64;
-    } else if (type->id == RF_TYPE_DECIMAL) {
+    } else if (type->id == RF_TYPE_DECIMAL && (a->id == type->id || b->id == type->id)) {
         if (op == RF_MULTIPLY)
             return decimal_product(cx, arena, a, b, out);
         RF_TRY(decimal_of(cx, arena, whole_digits(type) + 1, type->scale, &type));

@@ -9,6 +9,7 @@ import collections
 import random
 import re
 import sys
+import warnings
 
 import duckdb
 import pyarrow as pa
@@ -21,6 +22,12 @@ import runfold as rf
 
 QUERIES_PER_SEED = 100
 DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
+
+
+def drops_digits(ours, theirs):
+    """Where two decimals need more than 38 digits together, DuckDB gives up places."""
+    both = pa.types.is_decimal(ours) and pa.types.is_decimal(theirs)
+    return both and ours.precision == theirs.precision == 38 and ours.scale > theirs.scale
 
 
 class World:
@@ -63,9 +70,12 @@ class World:
 
     def ask_duckdb(self, sql, optimized):
         if (sql, optimized) not in self.answers:
-            self.duck.execute(f"pragma {'enable' if optimized else 'disable'}_optimizer")
+            duck = (
+                self.duck if optimized else self.duck.cursor().execute("pragma disable_optimizer")
+            )
             try:
-                self.answers[sql, optimized] = self.duck.sql(sql).to_arrow_table()
+                with warnings.catch_warnings(action="ignore"):  # duck.sql would bind it twice
+                    self.answers[sql, optimized] = duck.execute(sql).to_arrow_table()
             except duckdb.Error as error:
                 self.answers[sql, optimized] = error
         return self.answers[sql, optimized]
@@ -85,6 +95,8 @@ class World:
             return "only DuckDB raises", None
         if isinstance(ours, rf.Error):
             return "error " + re.sub(r"[^a-z ].*", "", str(ours), flags=re.DOTALL)[:20], str(ours)
+        if any(map(drops_digits, ours.schema.types, theirs.schema.types)):
+            return "DuckDB drops digits", None
         inexact = [name for name, kind in query.columns if kind == "inexact"]
         return difference(ours, theirs, query.ordered, inexact) or (
             "same rows" if len(ours) else "no rows",

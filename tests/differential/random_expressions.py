@@ -255,6 +255,11 @@ def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
 
 
+@functools.cache
+def holes(template):
+    return set(re.findall(r"\{(\w+)\}", template))
+
+
 class Expressions:
     """Makes expressions over `columns`, which are pairs of a name and a kind."""
 
@@ -274,7 +279,7 @@ class Expressions:
         return self.rng.choice(self.columns)[1] if self.columns else "int"
 
     def has_columns(self, template):
-        return set(re.findall(r"\{(\w+)\}", template)) <= self.kinds
+        return holes(template) <= self.kinds
 
     def make(self, kind, depth):
         rng = self.rng

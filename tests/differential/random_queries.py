@@ -73,15 +73,11 @@ class Queries:
 
     def join_condition(self, left, right):
         a, b = Expressions(self.rng, left.columns), Expressions(self.rng, right.columns)
-        shared = [k for _, k in left.columns if any(k == kind for _, kind in right.columns)]
+        shared = [kind for _, kind in left.columns if kind in b.kinds]
+        by_name = {(column_name(y), kind): y for y, kind in right.columns}
+        alike = [(x, y) for x, k in left.columns if (y := by_name.get((column_name(x), k)))]
 
         def key():
-            alike = [
-                (x, y)
-                for x, i in left.columns
-                for y, j in right.columns
-                if (column_name(x), i) == (column_name(y), j)
-            ]
             if alike and self.chance(0.7):
                 return Node("bool", [" = ".join(self.rng.choice(alike))])
             kind, depth = self.rng.choice(shared or ["int"]), int(self.chance(0.2))

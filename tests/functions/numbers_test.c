@@ -1,4 +1,6 @@
 /* Casts, divisions and comparisons with constants, against plain 128-bit arithmetic. */
+#include <math.h>
+
 #include "kernels/functions/cast.h"
 #include "kernels/functions/rescale.h"
 #include "tests/functions/fixture.h"
@@ -190,6 +192,24 @@ Test(numbers, a_double_meets_integers_as_their_casts_would) {
                         (bool[]){a == b, a != b, (a < b), a <= b, (a > b), a >= b}[k % 6],
                         (uint64_t)k);
         }
+    }
+}
+
+Test(numbers, the_remainder_of_floats_is_fmod) {
+    for (uint64_t seed = 0; seed < 500; seed++, rf_arena_reset(arena)) {
+        test_random random = {seed, 0};
+        const double by = (double)(random_integer(&random, 60) | 1) / 1e9;
+        rf_value values[COUNT];
+        for (int i = 0; i < COUNT; i++) /* at and beside its multiples */
+            values[i] =
+                (rf_value){.real = by * (double)random_integer(&random, 60) + i % 3 * 1e-12};
+        const rf_expr *expr = call("%", column(0, &rf_type_float64),
+                                   constant(&rf_type_float64, (rf_value){.real = by}), NULL);
+        const rf_vector results =
+            evaluate(expr, vector_of(&rf_type_float64, RF_LANE_F64, values, COUNT));
+        for (int i = 0; i < COUNT; i++)
+            CHECK(rf_vector_get(&results, i).real == fmod(values[i].real, by), "seed %d",
+                  (int)seed);
     }
 }
 
