@@ -11,10 +11,31 @@
 
 typedef struct pair_list {
     int64_t count, capacity;
-    int64_t row_count;
-    int32_t *entries, *rows; /* of the probe and of the build; -1 for a blank */
-    int64_t *lengths;        /* NULL if the probe has rows */
+    int32_t *entries; /* of the probe */
+    int32_t *places;  /* in the table's list of rows; -1 for a blank */
+    int64_t *lengths; /* NULL if the probe has rows */
 } pair_list;
+
+/* Where the build rows of a key lie in the table's list. */
+typedef struct rf_matches {
+    int32_t first, count;
+} rf_matches;
+
+/* A loop of its own, without branches, so that its cache misses overlap. */
+static rf_status find_matches(rf_context *cx, rf_arena *arena, const rf_join_table *table,
+                              rf_pair_cursor *cursor) {
+    const int32_t *ids = cursor->probe.columns[--cursor->probe.column_count].values.data;
+    const int32_t *starts = table->starts;
+    rf_matches *matches;
+    RF_ALLOC(cx, arena, matches, cursor->probe.count);
+    for (int64_t i = 0; i < cursor->probe.count; i++) {
+        const int32_t found = ids[i] == RF_NO_GROUP ? 0 : -1, id = ids[i] & found;
+        matches[i] = starts ? (rf_matches){starts[id], (starts[id + 1] - starts[id]) & found}
+                            : (rf_matches){id, 1 & found};
+    }
+    cursor->matches = matches;
+    return RF_OK;
+}
 
 /* Pulls a probe batch and looks it up. At the end of the input, the cursor stays at its end. */
 static rf_status start_batch(rf_join_operator *self) {
@@ -36,75 +57,84 @@ static rf_status start_batch(rf_join_operator *self) {
     const int64_t row_count = batch.selection.selected_count;
     const rf_batch found = {row_count, count, columns, rf_select_all(row_count), batch.morsel};
     self->cursor = (rf_pair_cursor){.morsel = batch.morsel};
-    return rf_entries_of_batch(cx, self->held, &found, &self->cursor.probe);
+    RF_TRY(rf_entries_of_batch(cx, self->held, &found, &self->cursor.probe));
+    return find_matches(cx, self->held, &self->build->table, &self->cursor);
 }
 
-/* Where the build rows of an id lie in the table's list. */
-RF_INLINE int64_t matches_of(const rf_join_table *table, int32_t id, int64_t *first) {
-    if (id == RF_NO_GROUP)
-        return *first = 0;
-    *first = table->starts ? table->starts[id] : id;
-    return table->starts ? table->starts[id + 1] - *first : 1;
+static int64_t count_pairs(const rf_join_operator *self, rf_matches matches) {
+    const bool is_left = self->node->spec.kind == RF_JOIN_LEFT;
+    return matches.count + (is_left & (self->condition != NULL || matches.count == 0));
 }
 
-/* Lists pairs from the cursor on, until the list is full or the probe batch is done. */
-RF_INLINE void list_pairs(rf_join_operator *self, bool has_runs, pair_list *list) {
-    const rf_join_node *node = self->node;
-    const rf_join_table table = self->build->table;
-    const bool is_left = node->spec.kind == RF_JOIN_LEFT, has_condition = self->condition;
-    const bool order_shows = node->gives_build && !node->spec.any_order;
+/* Lists the pairs of a probe entry, from the cursor's on, as far as there is `room`. Gives whether
+ * that was all. It writes whole blocks, so that the number of a few matches is not a branch. */
+RF_INLINE bool add_pairs(rf_pair_cursor *at, int64_t pair_count, int64_t room, pair_list *list) {
+    enum { BLOCK = 8 };
+    const rf_matches matches = at->matches[at->entry];
+    const int64_t count = rf_min64(pair_count - at->match, room);
+    int32_t *entries = list->entries + list->count, *places = list->places + list->count;
+    int64_t done = 0;
+    do {
+        const uint32_t first = (uint32_t)(matches.first + at->match + done);
+        for (uint32_t i = 0; i < BLOCK; i++)
+            entries[done + i] = (int32_t)at->entry;
+        for (uint32_t i = 0; i < BLOCK; i++)
+            places[done + i] = (int32_t)(first + i);
+        done += BLOCK;
+    } while (done < count);
+    places[rf_min64(matches.count - at->match, count)] = -1; /* the blank, or past the end */
+    list->count += count;
+    at->match = at->match + count < pair_count ? at->match + count : 0;
+    return at->match == 0 && (count > 0 || pair_count == 0);
+}
+
+/* These two list pairs until the list is full or the probe batch is done. */
+
+static void list_pairs_of_rows(rf_join_operator *self, pair_list *list) {
     rf_pair_cursor at = self->cursor;
-    pair_list out = *list;
-    const int32_t *ids = at.probe.columns[at.probe.column_count - 1].values.data;
-    while (at.entry < at.probe.count) {
-        int64_t first;
-        const int64_t match_count = matches_of(&table, ids[at.entry], &first);
-        int64_t pair_count = match_count + (is_left && (has_condition || match_count == 0));
-        const int64_t length = has_runs ? at.probe.lengths[at.entry] : 1;
-        const int64_t step = order_shows && match_count > 1 ? 1 : length;
-        int64_t weight = step;
-        if (has_runs && !node->reads_build && !has_condition && pair_count > 1 &&
+    pair_list own = *list;
+    while (at.entry < at.probe.count &&
+           add_pairs(&at, count_pairs(self, at.matches[at.entry]), own.capacity - own.count, &own))
+        at.entry++;
+    self->cursor = at;
+    *list = own;
+}
+
+static void list_pairs_of_runs(rf_join_operator *self, pair_list *list) {
+    const rf_join_node *node = self->node;
+    const bool order_shows = node->gives_build && !node->spec.any_order;
+    rf_pair_cursor *at = &self->cursor;
+    for (int64_t row_count = 0; at->entry < at->probe.count;) {
+        const int64_t length = at->probe.lengths[at->entry], first = list->count;
+        const int64_t step = order_shows && at->matches[at->entry].count > 1 ? 1 : length;
+        int64_t pair_count = count_pairs(self, at->matches[at->entry]), weight = step;
+        if (!node->reads_build && !self->condition && pair_count > 1 &&
             length <= INT64_MAX / pair_count) {
             weight = length * pair_count; /* nothing tells the pairs apart */
             pair_count = 1;
         }
-        for (; at.match < pair_count && out.count < out.capacity; at.match++) {
-            if (has_runs && weight > INT64_MAX - out.row_count)
-                break;
-            if (has_runs) {
-                out.lengths[out.count] = weight;
-                out.row_count += weight;
-            }
-            const int32_t place = (int32_t)(first + at.match);
-            out.entries[out.count] = (int32_t)at.entry;
-            out.rows[out.count++] = at.match == match_count ? -1
-                                    : table.rows            ? table.rows[place]
-                                                            : place;
-        }
-        if (at.match < pair_count)
-            break;
-        at.match = 0;
-        at.row = at.row + step < length ? at.row + step : 0;
-        at.entry += at.row == 0;
+        const int64_t room = rf_min64(list->capacity - first, (INT64_MAX - row_count) / weight);
+        const bool is_done = add_pairs(at, pair_count, room, list);
+        for (int64_t i = first; i < list->count; i++)
+            row_count += list->lengths[i] = weight;
+        if (!is_done)
+            return;
+        at->row = at->row + step < length ? at->row + step : 0;
+        at->entry += at->row == 0;
     }
-    self->cursor = at;
-    *list = out;
 }
 
 /* The build rows of the pairs, with nulls for the blanks. */
 static rf_status build_rows(rf_join_operator *self, const pair_list *list, rf_vector *out) {
     rf_context *cx = self->base.worker->cx;
-    const rf_bounds bounds = {true, 0, rf_max64(self->build->rows.count - 1, 0)};
-    *out = (rf_vector){&rf_type_int32, RF_LANE_I32, list->count, list->rows, NULL, bounds};
-    if (self->node->spec.kind == RF_JOIN_INNER)
-        return RF_OK;
-    uint64_t *validity;
-    RF_ALLOC(cx, self->base.scratch, validity, rf_word_count(list->count));
-    cx->simd->compare->range(list->rows, RF_LANE_I32, list->count, 0, INT32_MAX, validity);
-    for (int64_t i = 0; i < list->count; i++)
-        list->rows[i] = list->rows[i] < 0 ? 0 : list->rows[i];
-    out->validity = validity;
-    return RF_OK;
+    *out = (rf_vector){&rf_type_int32, RF_LANE_I32, list->count, .data = list->places};
+    if (self->node->spec.kind == RF_JOIN_LEFT) {
+        uint64_t *validity;
+        RF_ALLOC(cx, self->base.scratch, validity, rf_word_count(list->count));
+        cx->simd->compare->range(list->places, RF_LANE_I32, list->count, 0, INT32_MAX, validity);
+        out->validity = validity;
+    }
+    return self->node->reads_build ? rf_join_rows_at(self, out) : RF_OK;
 }
 
 /* The pairs as a wide batch, and their build rows. */
@@ -115,7 +145,6 @@ static rf_status fetch_pairs(rf_join_operator *self, const pair_list *list, rf_b
     const rf_vector positions = {&rf_type_int32, RF_LANE_I32, list->count, .data = list->entries};
     rf_entries pairs = self->cursor.probe;
     pairs.lengths = NULL;
-    pairs.column_count--;
     RF_TRY(rf_entries_take(cx, scratch, &pairs, &positions, &pairs));
     rf_column *columns;
     RF_ALLOC(cx, scratch, columns, self->node->wide_count + 1);
@@ -178,7 +207,7 @@ rf_status rf_join_next_pairs(rf_join_operator *self, rf_batch *out) {
     rf_arena *scratch = self->base.scratch;
     pair_list list = {.capacity = self->base.worker->run->options.batch_entries};
     RF_ALLOC(cx, scratch, list.entries, list.capacity);
-    RF_ALLOC(cx, scratch, list.rows, list.capacity);
+    RF_ALLOC(cx, scratch, list.places, list.capacity);
     while (list.count == 0) {
         if (self->cursor.entry == self->cursor.probe.count)
             RF_TRY(start_batch(self));
@@ -187,9 +216,9 @@ rf_status rf_join_next_pairs(rf_join_operator *self, rf_batch *out) {
         if (self->cursor.probe.lengths) {
             if (!list.lengths)
                 RF_ALLOC(cx, scratch, list.lengths, list.capacity);
-            list_pairs(self, true, &list);
+            list_pairs_of_runs(self, &list);
         } else {
-            list_pairs(self, false, &list);
+            list_pairs_of_rows(self, &list);
         }
     }
     if (!self->cursor.probe.lengths)

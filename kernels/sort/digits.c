@@ -7,6 +7,7 @@
 
 /* A digit of a string ends in the number of its bytes that exist, so that "a" precedes "a\0". */
 enum { SIZE_BITS = 3 };
+enum { FETCH_AHEAD = 32 };
 
 typedef struct planning {
     rf_context *cx;
@@ -163,9 +164,10 @@ RF_INLINE uint64_t string_digit(rf_string string, int64_t byte, int wanted) {
     if (left >= 8) {
         memcpy(&word, string.bytes + byte, 8);
         word = __builtin_bswap64(word);
-    } else {
-        for (int64_t i = 0; i < size; i++)
-            word |= (uint64_t)(uint8_t)string.bytes[byte + i] << (56 - 8 * i);
+    } else if (left > 0) { /* reads the last byte over again, rather than branch on the size */
+        for (int64_t i = 0; i < wanted; i++)
+            word |= (uint64_t)(uint8_t)string.bytes[byte + rf_min64(i, left - 1)] << (56 - 8 * i);
+        word &= ~(UINT64_MAX >> 8 * left);
     }
     return word >> (64 - 8 * wanted) << SIZE_BITS | (uint64_t)size;
 }
@@ -186,6 +188,10 @@ static bool load_strings(const rf_digits *digits, rf_digit_place *place, uint64_
     const uint64_t flip = part->is_inverted ? rf_low_bits(8 * wanted + SIZE_BITS) : 0;
     for (int64_t i = 0; i < count; i++) {
         const uint64_t at = items[i] & positions;
+        if (i + FETCH_AHEAD < count) {
+            __builtin_prefetch(&strings[items[i + FETCH_AHEAD] & positions]);
+            __builtin_prefetch(strings[items[i + FETCH_AHEAD / 2] & positions].bytes);
+        }
         items[i] = (string_digit(strings[at], byte, wanted) ^ flip) << lowest | at;
     }
     place->byte = byte + wanted;
@@ -207,4 +213,17 @@ void rf_digits_load(const rf_digits *digits, rf_digit_place *place, uint64_t *it
         lowest -= parts[place->part].width;
         load_part(&parts[place->part], lowest, rf_low_bits(digits->position_width), items, count);
     } while (++place->part < digits->part_count && !parts[place->part].starts_digit);
+}
+
+void rf_digits_prefetch(const rf_digits *digits, rf_digit_place place, bool of_bytes,
+                        const uint64_t *items, int64_t count) {
+    const rf_vector *vector = &digits->parts[place.part].vector;
+    const uint64_t positions = rf_low_bits(digits->position_width);
+    const uint64_t width = (uint64_t)rf_lane_width(vector->lane);
+    if (of_bytes && vector->lane != RF_LANE_STRING)
+        return;
+    for (int64_t i = 0; i < rf_min64(count, FETCH_AHEAD); i++) {
+        const void *value = (const char *)vector->data + (items[i] & positions) * width;
+        __builtin_prefetch(of_bytes ? ((const rf_string *)value)->bytes : value);
+    }
 }

@@ -57,6 +57,7 @@ static rf_status push_ties(sorter *self, int64_t first, int64_t end, rf_digit_pl
         return RF_OK;
     const uint64_t *items = self->job->items;
     const uint64_t positions = rf_low_bits(self->job->digits.position_width);
+    const int64_t older = self->stack.size / (int64_t)sizeof(range);
     for (int64_t i = first + 1; i <= end; i++) {
         if (i < end && (items[i] ^ items[first]) <= positions)
             continue;
@@ -64,6 +65,11 @@ static rf_status push_ties(sorter *self, int64_t first, int64_t end, rf_digit_pl
             RF_TRY(push(self, (range){first, i - first, next, true}));
         first = i;
     }
+    const range *ties = self->stack.data;
+    for (int pass = 0; pass < 2; pass++)
+        for (int64_t i = older; i < self->stack.size / (int64_t)sizeof *ties; i++)
+            rf_digits_prefetch(&self->job->digits, next, pass == 1, items + ties[i].first,
+                               ties[i].count);
     return RF_OK;
 }
 
