@@ -137,7 +137,7 @@ typedef struct rf_cell {
 /* By binary search, or through the series' index. */
 RF_KERNEL rf_series_get(const rf_series *series, int64_t row, rf_cell *out, rf_error *error);
 /* The same series with a sparse index of at most `max_bytes`, for rf_series_get and
- * rf_series_take. 0 asks for the fastest, about 8 bytes a run. See `index_bytes`. */
+ * rf_series_take. 0 asks for the fastest, at most 12 bytes a run. See `index_bytes`. */
 RF_KERNEL rf_series_index(const rf_series *series, int64_t max_bytes, rf_series **out,
                           rf_error *error);
 

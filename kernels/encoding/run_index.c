@@ -1,14 +1,14 @@
-/* Scattered reads are bound by cache misses, so they go in passes over a batch of rows: the loads
- * of one pass do not depend on each other, and overlap. */
+/* Scattered reads are bound by cache misses, so they go in short loops that hardly branch: the
+ * loads for many rows are then under way at once. */
 #include "kernels/encoding/run_index.h"
 
 #include <string.h>
 
 enum {
-    BLOCKS_PER_RUN = 2, /* then most blocks hold one end or none */
-    SEARCH_LANES = 16,  /* searches that go in step */
-    /* Building costs about as much per run as a search costs per step. */
-    RUNS_PER_READ = 8,
+    CELL_BITS = 5,     /* 32 cells to a block */
+    SEARCH_LANES = 16, /* searches that go in step */
+    /* One search costs as much as indexing about this many runs. (take, scattered) */
+    RUNS_PER_READ = 32,
 };
 
 RF_INLINE int64_t end_at(const rf_array *array, rf_lane lane, int64_t run) {
@@ -21,39 +21,44 @@ RF_INLINE int64_t end_at(const rf_array *array, rf_lane lane, int64_t run) {
      : (array)->lane == RF_LANE_I64 ? function(array, RF_LANE_I64, __VA_ARGS__)                    \
                                     : function(array, RF_LANE_I16, __VA_ARGS__))
 
-/* Each run notes itself in the first block that starts inside it or later; the last to do so wins.
- * A running maximum then fills the blocks between. Neither loop branches on the data. */
-RF_INLINE void fill_blocks(const rf_array *array, rf_lane lane, const rf_run_index *index,
-                           int64_t run_count, int64_t block_count, uint32_t *runs) {
-    const int64_t base = array->offset + 1;
-    const int shift = index->shift;
-    memset(runs, 0, (size_t)block_count * sizeof *runs);
-    for (int64_t run = 1; run < run_count; run++)
-        runs[((end_at(array, lane, index->first_run + run - 1) - base) >> shift) + 1] =
-            (uint32_t)run;
-    uint32_t latest = 0;
-    for (int64_t block = 0; block < block_count; block++)
-        runs[block] = latest = runs[block] > latest ? runs[block] : latest;
+/* Marks and counts the starts in each block. A running sum turns the counts into run numbers. */
+RF_INLINE void fill_blocks(const rf_array *array, rf_lane lane, rf_run_index index,
+                           int64_t run_count, int64_t block_count, rf_run_block *restrict blocks) {
+    memset(blocks, 0, (size_t)block_count * sizeof *blocks);
+    for (int64_t run = index.first_run; run < index.first_run + run_count - 1; run++) {
+        const int64_t cell = (end_at(array, lane, run) - array->offset) >> index.shift;
+        rf_run_block *block = &blocks[cell >> CELL_BITS];
+        const uint32_t bit = UINT32_C(1) << (cell & 31);
+        block->starts |= bit | (0 - (block->starts & bit));
+        block->run++;
+    }
+    uint32_t before = 0;
+    for (int64_t i = 0; i < block_count; i++) {
+        const uint32_t inside = blocks[i].run;
+        blocks[i].run = before;
+        before += inside;
+    }
 }
 
 rf_status rf_run_index_build(rf_context *cx, rf_arena *arena, const rf_array *array,
                              int64_t max_bytes, rf_run_index *out) {
     *out = (rf_run_index){0};
     const int64_t run_count = rf_array_entry_count(array);
-    int64_t most_blocks = rf_min64(run_count, UINT32_MAX) * BLOCKS_PER_RUN + 2;
+    const int64_t last_block = (array->row_count - 1) >> CELL_BITS;
+    int64_t most_blocks = run_count + run_count / 2; /* then few cells have a start */
     if (max_bytes)
         most_blocks = rf_min64(most_blocks, max_bytes / (int64_t)sizeof *out->runs);
-    if (run_count < 2 || run_count > UINT32_MAX || most_blocks < 3)
+    if (run_count < 2 || run_count > UINT32_MAX || most_blocks < 1)
         return RF_OK;
-    while (((array->row_count - 1) >> out->shift) > most_blocks - 2)
+    while (last_block >> out->shift >= most_blocks)
         out->shift++;
-    const int64_t block_count = ((array->row_count - 1) >> out->shift) + 2;
-    uint32_t *runs;
-    RF_ALLOC(cx, arena, runs, block_count);
+    const int64_t block_count = (last_block >> out->shift) + 1;
+    rf_run_block *blocks;
+    RF_ALLOC(cx, arena, blocks, block_count);
     out->first_run = rf_array_find_run(array, 0);
-    BY_END_LANE(fill_blocks, array, out, run_count, block_count, runs);
-    out->runs = runs;
-    out->bytes = block_count * (int64_t)sizeof *runs;
+    BY_END_LANE(fill_blocks, array, *out, run_count, block_count, blocks);
+    out->runs = blocks;
+    out->bytes = block_count * (int64_t)sizeof *blocks;
     return RF_OK;
 }
 
@@ -78,37 +83,57 @@ int64_t rf_run_advance(const rf_array *array, int64_t run, int64_t row) {
     return BY_END_LANE(gallop, array, run, array->offset + row);
 }
 
-/* From a run at or just before the right one: two steps without a branch settle nearly every row.
- */
-RF_INLINE int64_t settle(const rf_array *array, rf_lane lane, int64_t run, int64_t row) {
-    const int64_t at = array->offset + row;
-    run += end_at(array, lane, run) <= at;
-    run += end_at(array, lane, run) <= at;
-    return __builtin_expect(end_at(array, lane, run) <= at, 0) ? rf_run_advance(array, run, row)
-                                                               : run;
-}
-
-RF_INLINE void locate_by_cursor(const rf_array *array, rf_lane lane, const int64_t *rows,
-                                int64_t count, int64_t *runs) {
+/* Counting the next few ends that a row has passed takes no branch, and mostly finds its run. */
+RF_INLINE void locate_by_cursor(const rf_array *array, rf_lane lane, const int64_t *restrict rows,
+                                int64_t count, int64_t *restrict runs) {
+    enum { AHEAD = 8 };
     int64_t run = rf_array_find_run(array, rows[0]);
+    const bool moves_often = rf_run_advance(array, run, rows[count - 1]) - run > count / 8;
     for (int64_t i = 0; i < count; i++) {
-        if (end_at(array, lane, run) <= array->offset + rows[i])
-            run = settle(array, lane, run + 1, rows[i]);
+        const int64_t at = array->offset + rows[i];
+        if (moves_often && run + AHEAD < array->run_count) {
+            int64_t passed = 0;
+            for (int ahead = 0; ahead < AHEAD; ahead++)
+                passed += end_at(array, lane, run + ahead) <= at;
+            run += passed;
+        }
+        if (end_at(array, lane, run) <= at)
+            run = gallop(array, lane, run + 1, at);
         runs[i] = run;
     }
 }
 
-RF_INLINE void locate_by_index(const rf_array *stored, rf_lane lane, const rf_run_index *index,
-                               const int64_t *restrict rows, int64_t count,
-                               int64_t *restrict runs) {
-    const rf_array array = *stored;
-    const rf_run_index blocks = *index;
-    for (int64_t i = 0; i < count; i++)
-        runs[i] = blocks.first_run + blocks.runs[rows[i] >> blocks.shift];
-    for (int64_t i = 0; i < count; i++) {
-        __builtin_prefetch((const char *)array.data +
-                           runs[rf_min64(i + 32, count - 1)] * rf_lane_width(lane));
-        runs[i] = settle(&array, lane, runs[i], rows[i]);
+/* The baseline instruction set has no instruction for this, but does it four at a time. */
+RF_INLINE uint32_t count_bits(uint32_t bits) {
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F;
+    bits += bits >> 8;
+    return (bits + (bits >> 16)) & 0x3F;
+}
+
+static void locate_by_index(const rf_array *array, rf_run_index index, const int64_t *restrict rows,
+                            int64_t count, int64_t *restrict runs) {
+    enum { STEP = 512 };
+    uint32_t bases[STEP], starts[STEP]; /* up to the row's cell, which is the highest bit */
+    uint16_t unsure[STEP];
+    for (int64_t first = 0; first < count; first += STEP) {
+        const int64_t size = rf_min64(STEP, count - first);
+        int64_t unsure_count = 0;
+        for (int64_t i = 0; i < size; i++) {
+            const int64_t cell = rows[first + i] >> index.shift;
+            const rf_run_block block = index.runs[cell >> CELL_BITS];
+            bases[i] = block.run;
+            starts[i] = block.starts << (~cell & 31);
+        }
+        for (int64_t i = 0; i < size; i++)
+            runs[first + i] = index.first_run + (bases[i] + count_bits(starts[i]));
+        for (int64_t i = 0; index.shift && i < size; i++) {
+            unsure[unsure_count] = (uint16_t)i;
+            unsure_count += starts[i] >> 31;
+        }
+        for (const uint16_t *i = unsure; i < unsure + unsure_count; i++)
+            runs[first + *i] = rf_run_advance(array, index.first_run + bases[*i], rows[first + *i]);
     }
 }
 
@@ -137,7 +162,7 @@ void rf_runs_locate(rf_context *cx, const rf_array *array, const rf_run_index *i
         BY_END_LANE(locate_by_cursor, array, rows, count, runs);
     } else if (index && index->runs) {
         rf_tally(cx, RF_COUNTER_INDEX_READS, count);
-        BY_END_LANE(locate_by_index, array, index, rows, count, runs);
+        locate_by_index(array, *index, rows, count, runs);
     } else {
         rf_tally(cx, RF_COUNTER_SEARCH_READS, count);
         BY_END_LANE(locate_by_search, array, rows, count, runs);

@@ -4,21 +4,34 @@
  *     search   bisects all ends                      a few scattered rows; O(log runs)
  *     index    starts at the run of the row's block  many scattered rows; O(1) if runs are even
  *
- * The index is sparse: one run number for each block of 2^shift rows. A smaller budget only makes
- * the blocks longer. All functions take an array in RF_LAYOUT_RUNS and rows that lie inside it. */
+ * The index is sparse: a block of rows is 32 cells, and has a run number and one bit for each cell.
+ *
+ *     runs    A A A A A B B B B B B B B B B C C C      cells of three rows
+ *     starts  0     1     0     0     0     1          a run starts in the cell
+ *
+ * A row's run is the block's, plus the bits before its cell: one load and no search. Only a row in
+ * a cell whose bit is set has to look at the ends, and not even that one if cells are single rows.
+ * A smaller budget only makes the cells longer.
+ *
+ * All functions take an array in RF_LAYOUT_RUNS and rows that lie inside it. */
 #ifndef RF_KERNELS_ENCODING_RUN_INDEX_H
 #define RF_KERNELS_ENCODING_RUN_INDEX_H
 
 #include "kernels/column/array.h"
 
+typedef struct rf_run_block {
+    uint32_t run;    /* of the row before the block, counted from the index's first_run */
+    uint32_t starts; /* after a cell with two starts the count is lost, and all bits are set */
+} rf_run_block;
+
 typedef struct rf_run_index {
-    int shift;
+    int shift; /* a cell has 2^shift rows */
     int64_t first_run;
-    const uint32_t *runs; /* from first_run, of each block's first row; NULL if there is no index */
+    const rf_run_block *runs; /* NULL if there is no index */
     int64_t bytes;
 } rf_run_index;
 
-/* An index of at most `max_bytes`; 0 asks for the fastest, about 8 bytes a run. A budget too
+/* An index of at most `max_bytes`; 0 asks for the fastest, at most 12 bytes a run. A budget too
  * small to be of use gives no index. The cost follows the runs. */
 RF_MUST_CHECK rf_status rf_run_index_build(rf_context *cx, rf_arena *arena, const rf_array *array,
                                            int64_t max_bytes, rf_run_index *out);

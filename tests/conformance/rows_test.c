@@ -224,7 +224,7 @@ static void check_reads(trial *t) {
     rf_cell cell;
     SUCCEEDS(rf_series_index(x->series, budget, &indexed, &error));
     const rf_series_info info = rf_series_describe(indexed);
-    REQUIRE(info.index_bytes <= (budget ? budget : 8 * (info.run_count + info.chunk_count)),
+    REQUIRE(info.index_bytes <= (budget ? budget : 12 * info.run_count),
             "%s: an index of %" PRId64 " bytes", t->label, info.index_bytes);
     rf_cursor walking = {.series = x->series}, jumping = walking;
     int64_t visits = 0;
