@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "kernels/api/series.h"
+#include "kernels/base/thresholds.h"
 #include "kernels/column/views.h"
 #include "kernels/compute/selection.h"
 
@@ -125,9 +126,10 @@ static rf_status index_chunks(rf_job *job, const rf_series *series, int64_t read
     return RF_OK;
 }
 
-static bool is_scattered(const rf_vector *rows) {
+/* A glance at the first rows. */
+static bool looks_scattered(const rf_vector *rows) {
     int64_t last = 0;
-    for (int64_t i = 0; i < rows->count; i++) {
+    for (int64_t i = 0; i < rf_min64(rows->count, 256); i++) {
         if (!rf_vector_is_valid(rows, i))
             continue;
         const int64_t row = rf_lane_load(rows->data, rows->lane, i);
@@ -155,7 +157,8 @@ static rf_status take(rf_job *job, const rf_series *series, const rf_series *ind
         rf_column rows, taken;
         RF_TRY(rf_walk_column(job, &walk, 0, &rows));
         RF_TRY(rf_column_resolve(&job->cx, &job->scratch, &rows, &rows));
-        if (may_index && is_scattered(&rows.values)) {
+        if (may_index && (job->cx.counters[RF_COUNTER_SEARCH_READS] > RF_BATCH_ENTRIES / 2 ||
+                          looks_scattered(&rows.values))) {
             RF_TRY(index_chunks(job, series, reads_left, &chunks));
             may_index = false;
         }

@@ -136,24 +136,25 @@ rf_status rf_job_join(rf_job *job, const rf_series *const *parts, int64_t part_c
 /* Walks */
 
 bool rf_walk_next(rf_job *job, rf_walk *walk) {
+    const int count = walk->series[1] ? 2 : 1;
     rf_arena_reset(&job->scratch);
     walk->row += walk->row_count;
     walk->row_count = walk->series[0]->row_count - walk->row;
-    for (int i = 0; i < 2 && walk->series[i] && walk->row_count; i++) {
-        const rf_chunk *chunk = &walk->series[i]->chunks[walk->chunk[i]];
-        if (walk->row == chunk->first_row + chunk->array->row_count)
-            chunk = &walk->series[i]->chunks[++walk->chunk[i]];
-        walk->row_count =
-            rf_min64(walk->row_count,
-                     rf_array_reach(chunk->array, walk->row - chunk->first_row, RF_BATCH_ENTRIES));
+    if (walk->row_count == 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        rf_array_reader *reader = &walk->readers[i];
+        if (!reader->array || reader->end == reader->array->row_count)
+            *reader = rf_reader_at(walk->series[i]->chunks[walk->next_chunk[i]++].array, 0);
+        walk->row_count = rf_min64(walk->row_count, rf_reader_reach(reader, RF_BATCH_ENTRIES));
     }
-    return walk->row_count > 0;
+    for (int i = 0; i < count; i++)
+        rf_reader_step(&walk->readers[i], walk->row_count);
+    return true;
 }
 
 rf_status rf_walk_column(rf_job *job, const rf_walk *walk, int operand, rf_column *out) {
-    const rf_chunk *chunk = &walk->series[operand]->chunks[walk->chunk[operand]];
-    return rf_array_window(&job->cx, &job->scratch, chunk->array, walk->row - chunk->first_row,
-                           walk->row_count, out);
+    return rf_reader_window(&job->cx, &job->scratch, &walk->readers[operand], out);
 }
 
 rf_series_info rf_series_describe(const rf_series *series) {

@@ -67,7 +67,8 @@ RF_MUST_CHECK rf_status rf_job_join(rf_job *job, const rf_series *const *parts, 
 /* Reading one or two series of the same length in step. Start with (rf_walk){.series = {a, b}}. */
 typedef struct rf_walk {
     const rf_series *series[2];
-    int64_t chunk[2];
+    int64_t next_chunk[2];
+    rf_array_reader readers[2];
     int64_t row, row_count; /* of the window */
 } rf_walk;
 

@@ -152,6 +152,16 @@ rf_status rf_array_struct(rf_context *cx, rf_arena *arena, const rf_field *field
     return RF_OK;
 }
 
+RF_INLINE void rebase_ends(const rf_array *slice, rf_lane lane, int64_t first_run,
+                           int64_t run_count, void *restrict out) {
+    const void *ends = slice->data;
+    const int64_t base = slice->offset;
+    for (int64_t run = 0; run < run_count; run++)
+        rf_lane_store(out, lane, run, rf_lane_load(ends, lane, first_run + run) - base);
+    if (run_count)
+        rf_lane_store(out, lane, run_count - 1, slice->row_count);
+}
+
 rf_status rf_array_slice(rf_context *cx, rf_arena *arena, const rf_array *array, int64_t first_row,
                          int64_t row_count, rf_array *out) {
     rf_array slice = *array;
@@ -163,10 +173,10 @@ rf_status rf_array_slice(rf_context *cx, rf_arena *arena, const rf_array *array,
         rf_array *values;
         void *ends = rf_arena_values(cx, arena, run_count, (size_t)rf_lane_width(array->lane));
         RF_NEED(ends);
-        for (int64_t run = 0; run < run_count; run++) {
-            const int64_t end = rf_lane_load(array->data, array->lane, first_run + run);
-            rf_lane_store(ends, array->lane, run, rf_min64(end - slice.offset, row_count));
-        }
+        if (array->lane == RF_LANE_I32)
+            rebase_ends(&slice, RF_LANE_I32, first_run, run_count, ends);
+        else
+            rebase_ends(&slice, array->lane, first_run, run_count, ends);
         RF_NEW(cx, arena, values, 1);
         RF_TRY(rf_array_slice(cx, arena, array->children, first_run, run_count, values));
         slice.offset = 0;

@@ -100,4 +100,22 @@ RF_MUST_CHECK rf_status rf_array_window_runs(rf_context *cx, rf_arena *arena, co
 RF_MUST_CHECK rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         rf_vector *out);
 
+/* Reads an array from front to back. It remembers its run, so a step costs no search of all ends.
+ */
+typedef struct rf_array_reader {
+    const rf_array *array;
+    int64_t row_count, end;       /* the rows of the last step, and the row after them */
+    int64_t first_run, run_count; /* the runs that those lie in; none in an array without runs */
+    int64_t next_run;             /* the run of row `end` */
+} rf_array_reader;
+
+rf_array_reader rf_reader_at(const rf_array *array, int64_t row);
+/* How many of the next rows lie in at most `entry_count` entries. */
+int64_t rf_reader_reach(const rf_array_reader *reader, int64_t entry_count);
+/* Moves over the next rows, at least one. */
+void rf_reader_step(rf_array_reader *reader, int64_t row_count);
+/* The rows of the last step. */
+RF_MUST_CHECK rf_status rf_reader_window(rf_context *cx, rf_arena *arena,
+                                         const rf_array_reader *reader, rf_column *out);
+
 #endif

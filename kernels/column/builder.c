@@ -16,6 +16,8 @@
 
 /* The most that a count so far is multiplied by to guess its final value. */
 enum { BOLDEST_GUESS = 64 };
+/* Runs are few from this many entries to a run. (encode) */
+enum { FEW_RUNS = 12 };
 
 struct rf_builder {
     rf_arena *arena;
@@ -146,7 +148,9 @@ static rf_status write_ends(rf_context *cx, rf_builder *builder, const rf_column
     }
     int64_t *wide;
     RF_ALLOC(cx, builder->scratch, wide, kept);
-    if (column->ends) {
+    if (column->ends && kept == count) {
+        cx->simd->runs->rebase(column->ends, RF_LANE_I64, kept, -base, wide);
+    } else if (column->ends) {
         cx->simd->move->compress(column->ends, sizeof *wide, lasts, count, wide);
         for (int64_t run = 0; run < kept; run++)
             wide[run] += base;
@@ -155,6 +159,23 @@ static rf_status write_ends(rf_context *cx, rf_builder *builder, const rf_column
     }
     cx->simd->math->convert(wide, RF_LANE_I64, ends->lane, kept, out);
     return RF_OK;
+}
+
+/* Where few entries end a run, fetching those beats passing over all. */
+static rf_status write_few_runs(rf_context *cx, rf_builder *builder, const rf_column *column,
+                                const rf_vector *values, const uint64_t *lasts, int64_t kept) {
+    rf_vector places;
+    rf_column runs = {.row_count = kept};
+    int64_t *ends =
+        rf_vector_make(cx, builder->scratch, &rf_type_int64, RF_LANE_I64, kept, &places);
+    RF_NEED(ends);
+    cx->simd->move->positions(lasts, values->count, 0, RF_LANE_I64, ends);
+    RF_TRY(rf_vector_take(cx, builder->scratch, values, &places, &runs.values));
+    RF_TRY(rf_flat_append(cx, builder->scratch, &builder->entries, &runs));
+    for (int64_t run = 0; run < kept; run++)
+        ends[run] = builder->row_count + (column->ends ? column->ends[ends[run]] : ends[run] + 1);
+    runs.values = places;
+    return rf_flat_append(cx, builder->scratch, &builder->ends, &runs);
 }
 
 static rf_status append_runs(rf_context *cx, rf_builder *builder, const rf_column *column) {
@@ -177,6 +198,8 @@ static rf_status append_runs(rf_context *cx, rf_builder *builder, const rf_colum
     if (kept == 0)
         return RF_OK;
     guess_run_count(builder, ends->count + kept, builder->row_count + column->row_count);
+    if (kept < values.count / FEW_RUNS)
+        return write_few_runs(cx, builder, column, &values, lasts, kept);
     RF_TRY(write_ends(cx, builder, column, lasts, kept));
     return rf_flat_append_where(cx, builder->scratch, &builder->entries, &values, lasts, kept);
 }
@@ -201,12 +224,15 @@ rf_status rf_builder_append(rf_context *cx, rf_builder *builder, const rf_column
     return append(cx, builder, *column);
 }
 
-static rf_status next_window(rf_context *cx, rf_builder *builder, const rf_array *array,
-                             int64_t row, int64_t end, rf_column *out) {
+static rf_status next_window(rf_context *cx, rf_builder *builder, rf_array_reader *reader,
+                             int64_t end, rf_column *out) {
     rf_arena_reset(builder->scratch);
     RF_TRY(rf_check_cancelled(cx));
-    return rf_array_window(cx, builder->scratch, array, row,
-                           rf_min64(rf_array_reach(array, row, RF_BATCH_ENTRIES), end - row), out);
+    rf_reader_step(reader, rf_min64(rf_reader_reach(reader, RF_BATCH_ENTRIES), end - reader->end));
+    if (reader->run_count == reader->row_count && !has_runs(builder)) /* its ends say nothing */
+        return rf_array_window(cx, builder->scratch, reader->array->children, reader->first_run,
+                               reader->run_count, out);
+    return rf_reader_window(cx, builder->scratch, reader, out);
 }
 
 /* Decoded strings can be far larger than their source. Counting them first saves regrowing. */
@@ -214,9 +240,10 @@ static rf_status reserve_strings(rf_context *cx, rf_builder *builder, const rf_a
                                  int64_t row, int64_t end) {
     rf_flat *flat = &builder->entries;
     int64_t size = 0;
-    for (rf_column window; row < end; row += window.row_count) {
+    for (rf_array_reader reader = rf_reader_at(array, row); reader.end < end;) {
+        rf_column window;
         rf_vector values;
-        RF_TRY(next_window(cx, builder, array, row, end, &window));
+        RF_TRY(next_window(cx, builder, &reader, end, &window));
         RF_TRY(rf_column_entry_values(cx, builder->scratch, &window, &values));
         size = rf_min64(size + rf_string_bytes(&values, window.ends), INT64_MAX / 2);
     }
@@ -230,8 +257,9 @@ rf_status rf_builder_append_array(rf_context *cx, rf_builder *builder, const rf_
     if (builder->entries.layout == RF_LAYOUT_BYTES && !has_runs(builder) &&
         row_count > RF_BATCH_ENTRIES)
         RF_TRY(reserve_strings(cx, builder, array, first_row, end));
-    for (rf_column window; first_row < end; first_row += window.row_count) {
-        RF_TRY(next_window(cx, builder, array, first_row, end, &window));
+    for (rf_array_reader reader = rf_reader_at(array, first_row); reader.end < end;) {
+        rf_column window;
+        RF_TRY(next_window(cx, builder, &reader, end, &window));
         RF_TRY(append(cx, builder, window));
     }
     return RF_OK;

@@ -3,33 +3,57 @@
  * A scan makes one per column and batch, so the usual cases are pointer arithmetic. What is made is
  * only what the two forms do not share: rebased ends, bitmaps that do not start on a word, and the
  * pointers and sizes of strings and boxes. */
+#include "kernels/base/thresholds.h"
 #include "kernels/column/views.h"
 
-/* The run of `row`, which is `first_run` or later. Ends rise by at least 1, which bounds the
- * search, and the two usual answers are tried first. */
+RF_INLINE int64_t end_of_run(const rf_array *array, int64_t run) {
+    return rf_lane_load(array->data, array->lane, run) - array->offset;
+}
+
+/* The run of `row`, which is `first_run` or later. Ends that are not in the cache are slow to
+ * search, so the usual answers are tried first: the first run, and the last of a batch or of the
+ * array. */
 RF_INLINE int64_t run_from(const rf_array *array, int64_t first_run, int64_t row) {
-    const int64_t at = array->offset + row, last_run = array->run_count - 1;
-    const int64_t first_end = rf_lane_load(array->data, array->lane, first_run);
-    if (at < first_end)
+    if (row < end_of_run(array, first_run))
         return first_run;
-    if (at >= rf_lane_load(array->data, array->lane, last_run - 1))
+    int64_t last_run = rf_min64(first_run + RF_BATCH_ENTRIES, array->run_count) - 1;
+    if (row >= end_of_run(array, last_run))
+        last_run = array->run_count - 1;
+    if (row >= end_of_run(array, last_run - 1))
         return last_run;
     const char *ends = (const char *)array->data + first_run * rf_lane_width(array->lane);
-    return first_run +
-           rf_find_run(ends, array->lane, rf_min64(last_run - first_run, at - first_end + 2), at);
+    return first_run + rf_find_run(ends, array->lane, last_run - first_run, array->offset + row);
+}
+
+rf_array_reader rf_reader_at(const rf_array *array, int64_t row) {
+    const bool in_run = array->layout == RF_LAYOUT_RUNS && row < array->row_count;
+    return (rf_array_reader){array, .end = row, .next_run = in_run ? run_from(array, 0, row) : 0};
+}
+
+int64_t rf_reader_reach(const rf_array_reader *reader, int64_t entry_count) {
+    const rf_array *array = reader->array;
+    const int64_t rest = array->row_count - reader->end;
+    if (array->layout != RF_LAYOUT_RUNS || rest == 0 || entry_count == 0)
+        return rf_min64(rest, entry_count);
+    if (entry_count >= array->run_count - reader->next_run)
+        return rest;
+    return rf_min64(rest, end_of_run(array, reader->next_run + entry_count - 1) - reader->end);
+}
+
+void rf_reader_step(rf_array_reader *reader, int64_t row_count) {
+    reader->row_count = row_count;
+    reader->end += row_count;
+    if (reader->array->layout != RF_LAYOUT_RUNS)
+        return;
+    const int64_t last_run = run_from(reader->array, reader->next_run, reader->end - 1);
+    reader->first_run = reader->next_run;
+    reader->run_count = last_run - reader->first_run + 1;
+    reader->next_run = last_run + (end_of_run(reader->array, last_run) == reader->end);
 }
 
 int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_count) {
-    const int64_t rest = array->row_count - first_row;
-    if (array->layout != RF_LAYOUT_RUNS || rest == 0 || entry_count == 0)
-        return rf_min64(rest, entry_count);
-    if (entry_count >= array->run_count)
-        return rest;
-    const int64_t last_run = run_from(array, 0, first_row) + entry_count - 1;
-    if (last_run >= array->run_count)
-        return rest;
-    return rf_min64(rest,
-                    rf_lane_load(array->data, array->lane, last_run) - array->offset - first_row);
+    const rf_array_reader reader = rf_reader_at(array, first_row);
+    return rf_reader_reach(&reader, entry_count);
 }
 
 /* Shared if they start on an aligned word and their last word lies inside the array. */
@@ -158,6 +182,15 @@ rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array
         return RF_OK;
     return window_bits(cx, arena, array, array->validity, first_row, row_count,
                        &rf_column_entry_vector(out)->validity);
+}
+
+rf_status rf_reader_window(rf_context *cx, rf_arena *arena, const rf_array_reader *reader,
+                           rf_column *out) {
+    const int64_t first_row = reader->end - reader->row_count;
+    if (reader->array->layout != RF_LAYOUT_RUNS)
+        return rf_array_window(cx, arena, reader->array, first_row, reader->row_count, out);
+    return rf_array_window_runs(cx, arena, reader->array, reader->first_run, reader->run_count,
+                                first_row, reader->row_count, out);
 }
 
 rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array, rf_vector *out) {

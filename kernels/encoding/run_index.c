@@ -9,6 +9,9 @@ enum {
     SEARCH_LANES = 16, /* searches that go in step */
     /* One search costs as much as indexing about this many runs. (take, scattered) */
     RUNS_PER_READ = 32,
+    CURSORS = 4,
+    /* Rows and ends are merged unless one has this many times more. (take, rising) */
+    MERGE_RATIO = 16,
 };
 
 RF_INLINE int64_t end_at(const rf_array *array, rf_lane lane, int64_t run) {
@@ -83,23 +86,46 @@ int64_t rf_run_advance(const rf_array *array, int64_t run, int64_t row) {
     return BY_END_LANE(gallop, array, run, array->offset + row);
 }
 
-/* Counting the next few ends that a row has passed takes no branch, and mostly finds its run. */
+typedef struct cursor {
+    int64_t run, next, end; /* it locates rows[next, end) */
+} cursor;
+
+/* Where rows and ends alternate, a branch would be mispredicted. So each step passes either an end
+ * or a row without one, and several cursors go side by side to hide each other's loads. */
+RF_INLINE void merge_rows(const rf_array *array, rf_lane lane, const int64_t *restrict rows,
+                          cursor *restrict cursors, int64_t *restrict runs) {
+    for (int64_t steps = cursors->end; steps > CURSORS;) {
+        for (int c = 0; c < CURSORS; c++)
+            steps = rf_min64(c ? steps : INT64_MAX, cursors[c].end - cursors[c].next);
+        for (int64_t step = 0; step < steps; step++)
+            for (cursor *at = cursors; at < cursors + CURSORS; at++) {
+                const bool passed = end_at(array, lane, at->run) <= array->offset + rows[at->next];
+                runs[at->next] = at->run;
+                at->run += passed;
+                at->next += !passed;
+            }
+    }
+}
+
 RF_INLINE void locate_by_cursor(const rf_array *array, rf_lane lane, const int64_t *restrict rows,
                                 int64_t count, int64_t *restrict runs) {
-    enum { AHEAD = 8 };
+    cursor cursors[CURSORS];
     int64_t run = rf_array_find_run(array, rows[0]);
-    const bool moves_often = rf_run_advance(array, run, rows[count - 1]) - run > count / 8;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t at = array->offset + rows[i];
-        if (moves_often && run + AHEAD < array->run_count) {
-            int64_t passed = 0;
-            for (int ahead = 0; ahead < AHEAD; ahead++)
-                passed += end_at(array, lane, run + ahead) <= at;
-            run += passed;
+    for (int c = 0; c < CURSORS; c++) {
+        const int64_t first = count * c / CURSORS;
+        run = rf_run_advance(array, run, rows[first]);
+        cursors[c] = (cursor){run, first, count * (c + 1) / CURSORS};
+    }
+    const int64_t passed = run - cursors->run;
+    if (passed > count / MERGE_RATIO && passed < count * MERGE_RATIO)
+        merge_rows(array, lane, rows, cursors, runs);
+    for (int c = 0; c < CURSORS; c++) {
+        run = cursors[c].run;
+        for (int64_t i = cursors[c].next; i < cursors[c].end; i++) {
+            if (end_at(array, lane, run) <= array->offset + rows[i])
+                run = gallop(array, lane, run + 1, array->offset + rows[i]);
+            runs[i] = run;
         }
-        if (end_at(array, lane, run) <= at)
-            run = gallop(array, lane, run + 1, at);
-        runs[i] = run;
     }
 }
 
@@ -123,16 +149,18 @@ static void locate_by_index(const rf_array *array, rf_run_index index, const int
         for (int64_t i = 0; i < size; i++) {
             const int64_t cell = rows[first + i] >> index.shift;
             const rf_run_block block = index.runs[cell >> CELL_BITS];
+            __builtin_prefetch(
+                (const void *)((uintptr_t)&rows[first + i] +
+                               count * sizeof *rows)); /* the next batch, most likely */
             bases[i] = block.run;
             starts[i] = block.starts << (~cell & 31);
-        }
-        for (int64_t i = 0; i < size; i++)
-            runs[first + i] = index.first_run + (bases[i] + count_bits(starts[i]));
-        for (int64_t i = 0; index.shift && i < size; i++) {
             unsure[unsure_count] = (uint16_t)i;
             unsure_count += starts[i] >> 31;
         }
-        for (const uint16_t *i = unsure; i < unsure + unsure_count; i++)
+        for (int64_t i = 0; i < size; i++)
+            runs[first + i] = index.first_run + (bases[i] + count_bits(starts[i]));
+
+        for (const uint16_t *i = unsure; index.shift && i < unsure + unsure_count; i++)
             runs[first + *i] = rf_run_advance(array, index.first_run + bases[*i], rows[first + *i]);
     }
 }
