@@ -20,9 +20,8 @@ static void release(const char *name, void *content) {
         return;
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
-    PyThreadState *thread = PyEval_SaveThread();
     if (name == SESSION)
-        rf_session_destroy(content);
+        WITHOUT_GIL(rf_session_destroy(content));
     else if (name == PREPARED)
         rf_prepared_destroy(content);
     else if (name == RESULT)
@@ -37,7 +36,6 @@ static void release(const char *name, void *content) {
         ((struct ArrowArray *)content)->release(content);
     else
         ((struct ArrowArrayStream *)content)->release(content);
-    PyEval_RestoreThread(thread);
     PyErr_Restore(type, value, traceback);
 }
 

@@ -9,7 +9,7 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
     rf_error error;
-    if (rf_memory_create(NULL, 0, &shared_memory, &error) != RF_OK)
+    if (rf_memory_create(&keeping_allocator, 0, &shared_memory, &error) != RF_OK)
         return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);
     if (!module || !note_main_thread() || PyModule_AddFunctions(module, file_methods) < 0 ||

@@ -29,6 +29,7 @@
 extern PyMethodDef file_methods[], query_methods[], series_methods[], table_methods[],
     value_methods[];
 
+extern const rf_allocator keeping_allocator;
 /* For arrays and files, which belong to no session. */
 extern rf_memory *shared_memory;
 

@@ -2,7 +2,7 @@
 #include "native.h"
 
 FUNCTION(create_session) {
-    rf_session_options options = {0};
+    rf_session_options options = {.allocator = &keeping_allocator};
     int allow_file_queries;
     rf_session *session;
     rf_error error;

@@ -67,7 +67,7 @@ def query(
     A query that cannot be split raises UnsupportedError, with the reason, before the work starts.
     """
     check_options(consumer, Consumer.__optional_keys__)
-    paths = [] if isinstance(files, str) else [os.path.abspath(path) for path in files]
+    paths = [] if isinstance(files, str | os.PathLike) else [os.path.abspath(path) for path in files]
     if not paths:
         raise InvalidError(f"the table {split} needs a list of one or more files")
     if split.lower() in map(str.lower, tables or {}):

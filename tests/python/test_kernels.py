@@ -179,3 +179,17 @@ def test_a_consumed_capsule_is_refused():
     assert rf.sum(once) == 1
     with pytest.raises(rf.InvalidError, match="consumed"):
         rf.sum(once)
+
+
+def test_a_large_block_is_used_again_only_once_it_is_free():
+    def decoded(value):
+        return pa.array(rf.decode(rf.repeat(value, 1_234_567)))
+
+    first, second = decoded(1), decoded(2)
+    address = first.buffers()[1].address
+    del first
+    third = decoded(3)
+    assert third.buffers()[1].address == address
+    for rows in range(1, 40):  # More sizes than there are places to keep them.
+        rf.decode(rf.repeat(4, rows * 50_000))
+    assert (rf.sum(second), rf.sum(third)) == (2 * 1_234_567, 3 * 1_234_567)
