@@ -1,11 +1,14 @@
 /* A batch: columns over the same rows, and the selection of those that count.
  *
- * It is bounded by entries, not rows: no column has many more entries than the query's
+ * It is bounded by entries, not rows: no column has more entries than a few times the query's
  * batch_entries, so a batch of runs may stand for a trillion rows. */
 #ifndef RF_EXEC_BATCH_H
 #define RF_EXEC_BATCH_H
 
 #include "kernels/compute/selection.h"
+
+/* Entries are numbered in 32 bits. */
+enum { RF_MAX_BATCH_ENTRIES = 1 << 24 };
 
 typedef struct rf_batch {
     int64_t row_count; /* of every column, selected or not */

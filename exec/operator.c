@@ -23,6 +23,7 @@ rf_status rf_run_create(rf_context *cx, rf_arena *arena, const rf_node *plan,
     run->arena = arena;
     if (run->options.batch_entries <= 0)
         run->options.batch_entries = RF_BATCH_ENTRIES;
+    run->options.batch_entries = rf_min64(run->options.batch_entries, RF_MAX_BATCH_ENTRIES);
     if (run->options.threads <= 0 || run->options.trace)
         run->options.threads = 1;
     RF_TRY(rf_buffer_reserve(cx, arena, &run->nodes, 4 * sizeof(rf_node_state)));

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #include "exec/expr/evaluate.h"
+#include "exec/operators/scan_cursor.h"
 #include "kernels/base/thresholds.h"
 
 typedef struct scan_node {
@@ -25,10 +26,11 @@ typedef struct scan_shared {
 
 typedef struct scan_operator {
     rf_operator base;
-    const rf_segment **segments; /* the current one of each column */
+    rf_scan_cursor *cursors;
     rf_column *columns;
     rf_evaluator **member_tests; /* for each hint; NULL if it has no members */
     int64_t morsel, row, morsel_end;
+    int64_t stretch;    /* of batches of flat columns: see RF_BATCH_STRETCH */
     int64_t unreported; /* rows passed; progress is shared, so it moves by morsels */
 } scan_operator;
 
@@ -101,11 +103,11 @@ static rf_status open_scan(rf_operator *op) {
             shared->morsel_rows = rf_max64(rows, 1);
         run->rows_to_scan += rf_min64(node->spec.row_count, INT64_MAX - run->rows_to_scan);
     }
-    RF_NEED(self->segments =
-                rf_arena_objects(cx, op->arena, node->spec.column_count, sizeof(rf_segment *)));
+    RF_NEW(cx, op->arena, self->cursors, node->spec.column_count);
     RF_NEW(cx, op->arena, self->columns, node->spec.column_count);
     for (int i = 0; i < node->spec.column_count; i++)
-        self->segments[i] = node->spec.table->columns[node->spec.columns[i]].segments;
+        self->cursors[i].segment = node->spec.table->columns[node->spec.columns[i]].segments;
+    self->stretch = 1;
     const rf_scan_hint *hints = shared->hints.data;
     RF_NEED(self->member_tests =
                 rf_arena_objects(cx, op->arena, hint_count(shared), sizeof(rf_evaluator *)));
@@ -115,15 +117,14 @@ static rf_status open_scan(rf_operator *op) {
     return RF_OK;
 }
 
-static int64_t segment_end(const rf_segment *segment) {
-    return segment->first_row + segment->array->row_count;
-}
-
-/* Rows only ever rise, so each column's segment is found by walking on. */
-static const rf_segment *current_segment(scan_operator *self, int column) {
-    while (segment_end(self->segments[column]) <= self->row)
-        self->segments[column]++;
-    return self->segments[column];
+/* Brings every cursor to the current row, and says whether a column is flat there. */
+static bool enter_row(scan_operator *self) {
+    bool has_flat_columns = false;
+    for (int i = 0; i < self->base.node->column_count; i++) {
+        rf_scan_cursor_enter(&self->cursors[i], self->row);
+        has_flat_columns |= !rf_scan_cursor_has_runs(&self->cursors[i]);
+    }
+    return has_flat_columns;
 }
 
 static bool take_morsel(scan_operator *self) {
@@ -139,77 +140,56 @@ static bool take_morsel(scan_operator *self) {
     return true;
 }
 
-/* The first row from `row` on, up to `end`, that lies in a run whose value the hint allows. */
-static int64_t skip_runs(const rf_segment *segment, const rf_scan_hint *hint, int64_t row,
-                         int64_t end) {
-    const rf_array *runs = segment->array, *values = runs->children;
-    if (runs->layout != RF_LAYOUT_RUNS || values->layout != RF_LAYOUT_FIXED ||
-        values->lane > RF_LANE_I64)
-        return row;
-    const int64_t base = runs->offset - segment->first_row;
-    for (int64_t run = rf_find_run(runs->data, runs->lane, runs->run_count, row + base); row < end;
-         run++) {
-        const int64_t value = rf_lane_load(values->data, values->lane, values->offset + run);
-        if (hint->low <= value && value <= hint->high)
-            break;
-        row = rf_min64(rf_lane_load(runs->data, runs->lane, run), end + base) - base;
-    }
-    return row;
-}
-
-/* Moves past the rows that one hint rules out. Testing runs one by one pays only by sparing the
+/* The first row that one hint does not rule out. Testing runs one by one pays only by sparing the
  * flat columns beside them; else the filter does it faster. */
-static void skip_by_hint(scan_operator *self, const rf_scan_hint *hint, bool has_flat_columns) {
-    const rf_segment *segment = current_segment(self, hint->column);
-    const int64_t end = rf_min64(segment_end(segment), self->morsel_end);
+static int64_t skip_by_hint(scan_operator *self, const rf_scan_hint *hint, bool has_flat_columns) {
+    rf_scan_cursor *cursor = &self->cursors[hint->column];
+    const rf_segment *segment = cursor->segment;
+    const int64_t end = rf_min64(rf_segment_end(segment), self->morsel_end);
     if (hint->low > hint->high || segment->null_count == segment->array->row_count ||
         (segment->bounds.known &&
          (segment->bounds.max < hint->low || segment->bounds.min > hint->high)))
-        self->row = end;
-    else if (has_flat_columns)
-        self->row = skip_runs(segment, hint, self->row, end);
+        return end;
+    return has_flat_columns ? rf_scan_cursor_skip(cursor, self->row, end, hint->low, hint->high)
+                            : self->row;
 }
 
+/* Stops at a row that every hint allows, or at the morsel's end. */
 static void skip_rows(scan_operator *self) {
     const scan_shared *shared = self->base.state->shared;
     const rf_scan_hint *hints = shared->hints.data;
     const int64_t first = self->row;
-    for (int64_t before = -1;
-         hint_count(shared) > 0 && before != self->row && self->row < self->morsel_end;) {
-        bool has_flat_columns = false;
-        for (int i = 0; i < self->base.node->column_count; i++)
-            has_flat_columns |= current_segment(self, i)->array->layout != RF_LAYOUT_RUNS;
+    for (int64_t before = -1; before != self->row && self->row < self->morsel_end;) {
+        const bool has_flat_columns = enter_row(self);
         before = self->row;
-        for (int i = 0; i < hint_count(shared) && self->row < self->morsel_end; i++)
-            skip_by_hint(self, &hints[i], has_flat_columns);
+        for (int i = 0; i < hint_count(shared) && self->row == before; i++)
+            self->row = skip_by_hint(self, &hints[i], has_flat_columns);
     }
     rf_tally(self->base.worker->cx, RF_COUNTER_ROWS_SKIPPED, self->row - first);
+    self->stretch = self->row > first ? rf_min64(self->stretch * 4, RF_BATCH_STRETCH)
+                                      : rf_max64(self->stretch / 2, 1);
 }
 
 static rf_status read_batch(scan_operator *self, rf_batch *out) {
     rf_operator *op = &self->base;
+    rf_context *cx = op->worker->cx;
     const int column_count = op->node->column_count;
-    const int64_t batch_entries = op->worker->run->options.batch_entries;
-    int64_t row_count = self->morsel_end - self->row;
+    int64_t end = self->morsel_end;
     for (int i = 0; i < column_count; i++) {
-        const rf_segment *segment = current_segment(self, i);
-        row_count =
-            rf_min64(row_count,
-                     rf_array_reach(segment->array, self->row - segment->first_row, batch_entries));
+        rf_scan_cursor *cursor = &self->cursors[i];
+        const int64_t entry_count = op->worker->run->options.batch_entries *
+                                    (rf_scan_cursor_has_runs(cursor) ? 1 : self->stretch);
+        end = rf_min64(end, rf_scan_cursor_reach(cursor, self->row, entry_count));
     }
     for (int i = 0; i < column_count; i++) {
-        const rf_segment *segment = self->segments[i];
-        const rf_array *array = segment->array;
-        const rf_status status =
-            rf_array_window(op->worker->cx, op->scratch, array, self->row - segment->first_row,
-                            row_count, &self->columns[i]);
+        const rf_status status = rf_scan_cursor_read(cx, op->scratch, &self->cursors[i], self->row,
+                                                     end, &self->columns[i]);
         if (status != RF_OK)
-            return rf_explain_error(op->worker->cx, status,
-                                    "column %s: ", op->node->fields[i].name);
+            return rf_explain_error(cx, status, "column %s: ", op->node->fields[i].name);
     }
-    *out =
-        (rf_batch){row_count, column_count, self->columns, rf_select_all(row_count), self->morsel};
-    self->row += row_count;
+    *out = (rf_batch){end - self->row, column_count, self->columns, rf_select_all(end - self->row),
+                      self->morsel};
+    self->row = end;
     return RF_OK;
 }
 

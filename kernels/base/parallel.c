@@ -21,6 +21,20 @@ static void *run(void *argument) {
     return NULL;
 }
 
+/* Keeps polling while it waits. A poll that fails has cancelled the work, so the wait then ends. */
+static void wait_for(rf_context *cx, const job *other) {
+    enum { SECOND = 1000000000, BETWEEN_POLLS = SECOND / 100 };
+    for (bool polls = cx->poll != NULL; polls; polls = cx->poll(cx) == RF_OK) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + BETWEEN_POLLS) / SECOND;
+        until.tv_nsec = (until.tv_nsec + BETWEEN_POLLS) % SECOND;
+        if (pthread_timedjoin_np(other->thread, NULL, &until) == 0)
+            return;
+    }
+    pthread_join(other->thread, NULL);
+}
+
 rf_status rf_parallel(rf_context *cx, int count, rf_task task, void *state) {
     if (count <= 1)
         return count == 1 ? task(cx, state, 0) : RF_OK;
@@ -40,7 +54,7 @@ rf_status rf_parallel(rf_context *cx, int count, rf_task task, void *state) {
     rf_status status = RF_OK;
     for (int i = 0; i < count; i++) {
         if (jobs[i].started)
-            pthread_join(jobs[i].thread, NULL);
+            wait_for(cx, &jobs[i]);
         else
             run(&jobs[i]);
         rf_tally(cx, RF_COUNTER_THREADS_STARTED, jobs[i].started);

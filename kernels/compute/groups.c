@@ -59,6 +59,50 @@ static rf_status key_values(rf_context *cx, rf_arena *scratch, const rf_column *
     return RF_OK;
 }
 
+/* Marks the last of each stretch of neighbours with the same bits in every key, and counts them.
+ * Strings are the same if they point at the same bytes. It gives up once there are too many. */
+static rf_status find_stretches(rf_context *cx, rf_arena *scratch, const rf_vector *values,
+                                int key_count, int64_t most, uint64_t **lasts, int64_t *count) {
+    const int64_t word_count = rf_word_count(values->count);
+    RF_NEW(cx, scratch, *lasts, word_count);
+    *count = 0;
+    for (int i = 0; i < key_count && *count <= most; i++) {
+        rf_vector bits = values[i];
+        bits.lane = rf_lane_width(bits.lane) == 16 ? RF_LANE_I128 : bits.lane;
+        uint64_t *changes;
+        RF_TRY(rf_vector_changes(cx, scratch, &bits, &changes));
+        for (int64_t word = 0; word < word_count; word++)
+            (*lasts)[word] |= changes[word];
+        *count = cx->simd->reduce->count_bits(*lasts, 0, values->count);
+    }
+    return RF_OK;
+}
+
+/* Equal neighbours, as sorted keys and a join's fan-out give, are looked up once. */
+static rf_status hash_values(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
+                             rf_key_table *growing, rf_vector *values, int32_t *ids) {
+    const int64_t count = values->count, most = count * 2 / 3;
+    int64_t stretch_count = count, *ends;
+    uint64_t *lasts = NULL;
+    int32_t *found = ids;
+    if (count > 0)
+        RF_TRY(
+            find_stretches(cx, scratch, values, table->part_count, most, &lasts, &stretch_count));
+    const bool skips = count > 0 && stretch_count <= most;
+    for (int i = 0; skips && i < table->part_count; i++)
+        RF_TRY(rf_vector_compress(cx, scratch, &values[i], lasts, stretch_count, &values[i]));
+    if (skips)
+        RF_ALLOC(cx, scratch, found, stretch_count);
+    RF_TRY(growing ? rf_key_table_add(cx, scratch, growing, values, found)
+                   : rf_key_table_find(cx, scratch, table, values, found));
+    if (!skips)
+        return RF_OK;
+    RF_ALLOC(cx, scratch, ends, stretch_count);
+    cx->simd->move->positions(lasts, count, 1, RF_LANE_I64, ends);
+    cx->simd->runs->expand(found, 4, ends, stretch_count, ids);
+    return RF_OK;
+}
+
 /* Asks the hash table about each entry in `mask`. New keys go into `growing`, if there is one. */
 static rf_status hash_entries(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
                               rf_key_table *growing, const rf_column *keys, const uint64_t *mask,
@@ -74,8 +118,7 @@ static rf_status hash_entries(rf_context *cx, rf_arena *scratch, const rf_key_ta
     }
     rf_vector *values;
     RF_TRY(key_values(cx, scratch, keys, table->part_count, positions, count, &values));
-    RF_TRY(growing ? rf_key_table_add(cx, scratch, growing, values, found)
-                   : rf_key_table_find(cx, scratch, table, values, found));
+    RF_TRY(hash_values(cx, scratch, table, growing, values, found));
     for (int64_t i = 0; mask && i < count; i++)
         ids[positions[i]] = found[i];
     return RF_OK;
