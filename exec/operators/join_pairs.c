@@ -134,7 +134,9 @@ static rf_status build_rows(rf_join_operator *self, const pair_list *list, rf_ve
         cx->simd->compare->range(list->places, RF_LANE_I32, list->count, 0, INT32_MAX, validity);
         out->validity = validity;
     }
-    return self->node->reads_build ? rf_join_rows_at(self, out) : RF_OK;
+    if (!self->node->reads_build)
+        return RF_OK;
+    return rf_join_table_rows(cx, self->base.scratch, &self->build->table, out);
 }
 
 /* The pairs as a wide batch, and their build rows. */

@@ -68,21 +68,6 @@ static rf_status find_matched(rf_context *cx, rf_arena *arena, const rf_column *
     return RF_OK;
 }
 
-rf_status rf_join_rows_at(rf_join_operator *self, rf_vector *places) {
-    rf_context *cx = self->base.worker->cx;
-    const int32_t *found = places->data, *rows = self->build->table.rows;
-    const int64_t count = places->count;
-    int32_t *data;
-    RF_ALLOC(cx, self->base.scratch, data, count);
-    for (int64_t i = 0; i < count; i++) {
-        const int32_t place = found[i] < 0 ? 0 : found[i];
-        data[i] = rows ? rows[place] : place;
-    }
-    places->data = data;
-    places->bounds = (rf_bounds){true, 0, rf_max64(self->build->rows.count - 1, 0)};
-    return RF_OK;
-}
-
 static bool is_sparse(const rf_selection *selection) {
     return selection->selected_count < selection->row_count / 2;
 }
@@ -129,7 +114,7 @@ static rf_status add_build(rf_join_operator *self, const rf_column *matched, rf_
         ids.values.validity = matched->values.data;
     if (is_sparse(&batch->selection))
         RF_TRY(pack_matches(self, matched, &ids, batch, wide));
-    RF_TRY(rf_join_rows_at(self, &ids.values));
+    RF_TRY(rf_join_table_rows(cx, scratch, &self->build->table, &ids.values));
     return rf_join_attach(self, &ids, wide);
 }
 

@@ -51,9 +51,6 @@ typedef struct rf_join_operator {
 RF_MUST_CHECK rf_status rf_join_find(rf_join_operator *self, rf_arena *arena,
                                      const rf_column *probe, rf_selection *selection,
                                      rf_column *ids);
-/* Turns places in the table's list, in I32, into build rows. A place of -1 gets some row, to keep
- * the codes in range. */
-RF_MUST_CHECK rf_status rf_join_rows_at(rf_join_operator *self, rf_vector *places);
 /* Fills the build's part of `wide` from a column of build rows, in which a null stands for none. */
 RF_MUST_CHECK rf_status rf_join_attach(rf_join_operator *self, const rf_column *rows,
                                        rf_column *wide);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernels/base/thresholds.h"
+#include "kernels/compute/function.h"
 
 /* Without the instruction, which the baseline lacks, the compiler's builtin is a slow call. */
 RF_INLINE int count_ones(uint64_t word) {
@@ -50,7 +51,7 @@ static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *
 }
 
 static rf_status rank_members(rf_context *cx, rf_arena *arena, rf_join_table *table) {
-    const rf_key_set *set = table->sets;
+    const rf_key_set *set = &table->sets[table->ranked_key];
     const int64_t word_count = rf_word_count((int64_t)span_of(set) + 1);
     int32_t *ranks, rank = 0;
     RF_ALLOC(cx, arena, ranks, word_count);
@@ -66,7 +67,7 @@ static rf_status rank_members(rf_context *cx, rf_arena *arena, rf_join_table *ta
  */
 RF_INLINE void rank_keys(const rf_join_table *table, const rf_vector *keys, rf_lane lane,
                          int32_t *restrict ids) {
-    const rf_key_set set = *table->sets;
+    const rf_key_set set = table->sets[table->ranked_key];
     const rf_vector own = *keys;
     const uint64_t span = span_of(&set);
     const bool is_full = (uint64_t)set.member_count > span;
@@ -87,16 +88,10 @@ RF_INLINE void rank_keys(const rf_join_table *table, const rf_vector *keys, rf_l
     }
 }
 
-rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch, const rf_join_table *table,
-                             const rf_column *keys, int32_t *ids) {
-    if (table->groups)
-        return rf_groups_find(cx, scratch, table->groups, keys, NULL, ids);
-    if (!table->ranks) {
-        memset(ids, RF_NO_GROUP, (size_t)rf_column_entry_count(keys) * sizeof *ids);
-        return RF_OK;
-    }
+static rf_status rank_column(rf_context *cx, rf_arena *scratch, const rf_join_table *table,
+                             const rf_column *key, int32_t *ids) {
     rf_vector values;
-    RF_TRY(rf_column_entry_values(cx, scratch, keys, &values));
+    RF_TRY(rf_column_entry_values(cx, scratch, key, &values));
     RF_TRY(rf_vector_to_computable(cx, scratch, &values, &values));
     rf_tally(cx, RF_COUNTER_KEYS_INDEXED, values.count);
     switch (values.lane) {
@@ -106,6 +101,55 @@ rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch, const rf_join_ta
     case RF_LANE_I64: rank_keys(table, &values, RF_LANE_I64, ids); break;
     default: rank_keys(table, &values, RF_LANE_I128, ids); break;
     }
+    return RF_OK;
+}
+
+/* Takes the id from each entry whose key number `k` is not that of the id's one row. */
+static rf_status check_key(rf_context *cx, rf_arena *scratch, const rf_join_table *table, int k,
+                           const rf_column *key, const rf_vector *rows, int32_t *ids) {
+    rf_column pair[] = {*key, table->keys[k]}, same;
+    pair[0].ends = NULL;
+    pair[0].row_count = pair[1].row_count = rows->count;
+    rf_vector *fetched = rf_column_entry_vector(&pair[1]), bits;
+    RF_TRY(rf_vector_take(cx, scratch, fetched, rows, fetched));
+    const rf_bound_function equal = {&rf_function_compare[RF_EQ], &rf_type_bool, NULL};
+    RF_TRY(rf_apply(cx, scratch, &equal, pair, 2, NULL, &same));
+    RF_TRY(rf_column_row_values(cx, scratch, &same, &bits));
+    for (int64_t i = 0; i < bits.count; i++)
+        ids[i] |= ((int32_t)rf_bit(bits.data, i) & rf_vector_is_valid(&bits, i)) - 1;
+    return RF_OK;
+}
+
+rf_status rf_join_table_rows(rf_context *cx, rf_arena *arena, const rf_join_table *table,
+                             rf_vector *places) {
+    const int32_t *found = places->data, *rows = table->rows;
+    const int64_t count = places->count;
+    int32_t *data;
+    RF_ALLOC(cx, arena, data, count);
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t place = found[i] < 0 ? 0 : found[i];
+        data[i] = rows ? rows[place] : place;
+    }
+    places->data = data;
+    places->bounds = (rf_bounds){true, 0, rf_max64(table->row_count - 1, 0)};
+    return RF_OK;
+}
+
+rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch, const rf_join_table *table,
+                             const rf_column *keys, int32_t *ids) {
+    rf_vector rows = {&rf_type_int32, RF_LANE_I32, rf_column_entry_count(keys), .data = ids};
+    if (table->id_count == 0) {
+        memset(ids, RF_NO_GROUP, (size_t)rows.count * sizeof *ids);
+        return RF_OK;
+    }
+    if (table->groups)
+        return rf_groups_find(cx, scratch, table->groups, keys, NULL, ids);
+    RF_TRY(rank_column(cx, scratch, table, &keys[table->ranked_key], ids));
+    if (table->key_count > 1)
+        RF_TRY(rf_join_table_rows(cx, scratch, table, &rows));
+    for (int k = 0; k < table->key_count; k++)
+        if (k != table->ranked_key)
+            RF_TRY(check_key(cx, scratch, table, k, &keys[k], &rows, ids));
     return RF_OK;
 }
 
@@ -124,7 +168,7 @@ static rf_status number_rows(rf_context *cx, rf_arena *scratch, rf_join_table *t
     }
     if (table->groups)
         return rf_groups_assign(cx, scratch, table->groups, slices, complete, ids);
-    return rf_join_table_find(cx, scratch, table, slices, ids);
+    return rank_column(cx, scratch, table, &slices[table->ranked_key], ids);
 }
 
 /* A counting sort of the rows by id. */
@@ -162,8 +206,12 @@ static rf_status list_rows(rf_context *cx, rf_arena *arena, rf_join_table *table
 
 static rf_status index_keys(rf_context *cx, rf_arena *arena, rf_join_table *table,
                             const rf_column *keys) {
-    if (table->key_count == 1 && table->sets->members)
-        return rank_members(cx, arena, table);
+    for (int k = 0; k < table->key_count; k++) {
+        const rf_key_set *set = &table->sets[k];
+        table->ranked_key = k;
+        if (set->members && (table->key_count == 1 || set->member_count == table->row_count))
+            return rank_members(cx, arena, table);
+    }
     const rf_type **types;
     RF_NEED(types = rf_arena_objects(cx, arena, table->key_count, sizeof(const rf_type *)));
     for (int k = 0; k < table->key_count; k++)
@@ -175,7 +223,7 @@ rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *
                               int64_t row_count, rf_join_table *out) {
     rf_key_set *sets;
     RF_NEW(cx, arena, sets, key_count);
-    *out = (rf_join_table){.key_count = key_count, .sets = sets};
+    *out = (rf_join_table){row_count, key_count, keys, .sets = sets};
     if (row_count == 0)
         return RF_OK;
     for (int k = 0; k < key_count; k++)
@@ -196,7 +244,8 @@ rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *
             const int64_t count = rf_min64(row_count - first, RF_BATCH_ENTRIES);
             RF_TRY(number_rows(cx, scratch, out, keys, first, count, ids + first));
         }
-        out->id_count = out->groups ? rf_groups_count(out->groups) : sets->member_count;
+        out->id_count =
+            out->groups ? rf_groups_count(out->groups) : sets[out->ranked_key].member_count;
     }
     RF_TRY(list_rows(cx, arena, out, ids, row_count));
     rf_arena_destroy(work);

@@ -2,7 +2,9 @@
  *
  *     key to id     One integer key of a dense range has a bit for each possible value, and its id
  *                   is the number of set bits before it. At 1.5 bits a value, that stays in cache
- *                   where an array of rows would not. Any other key goes through groups.h.
+ *                   where an array of rows would not. That also serves several keys if one such
+ *                   is unique by itself: the others are then compared with its row's. Any other
+ *                   keys go through groups.h.
  *     id to rows    The rows, sorted by id: rows[starts[id]] up to rows[starts[id + 1]].
  *
  * A row with a null in a key has no id. Once built, the table is read-only: threads may share it.
@@ -20,16 +22,20 @@ typedef struct rf_key_set {
 } rf_key_set;
 
 typedef struct rf_join_table {
+    int64_t row_count;
     int key_count;
+    const rf_column *keys;
     const rf_key_set *sets;
-    const int32_t *ranks; /* of one dense key: the members before each word */
+    int ranked_key;
+    const int32_t *ranks; /* of that key: the members before each word */
     rf_groups *groups;    /* of any other keys */
     int64_t id_count;
     const int32_t *starts; /* NULL if each id has one row */
     const int32_t *rows;   /* NULL if that row is the id itself */
 } rf_join_table;
 
-/* `keys` have no runs and fewer than INT32_MAX rows. Without keys, all rows have id 0. */
+/* `keys` have no runs and fewer than INT32_MAX rows, and must last as the table does. Without keys,
+ * all rows have id 0. */
 RF_MUST_CHECK rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *keys,
                                             int key_count, int64_t row_count, rf_join_table *out);
 /* Writes the id, or RF_NO_GROUP, of each entry of `keys`: one or more aligned columns. `ids` must
@@ -37,5 +43,9 @@ RF_MUST_CHECK rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, con
 RF_MUST_CHECK rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch,
                                            const rf_join_table *table, const rf_column *keys,
                                            int32_t *ids);
+/* Turns places in the list of rows, in I32, into those rows. A place of -1 gives some row, so that
+ * all can serve as indices. */
+RF_MUST_CHECK rf_status rf_join_table_rows(rf_context *cx, rf_arena *arena,
+                                           const rf_join_table *table, rf_vector *places);
 
 #endif

@@ -69,12 +69,13 @@ static join_case draw_case(trial *t, storage probe_storage) {
     const int key_count = key_counts[trial_draw(t, 0, 6)], side_count = key_count + 2;
     const int64_t probe_rows = trial_draw(t, 0, t->options.batch_entries / 4 == 0 ? 40 : 250);
     const int64_t build_rows = trial_draw(t, 0, trial_draw(t, 0, 1) ? 5 : 30);
+    const int wide_key = trial_draw(t, 0, 1); /* often unique by itself */
     array_recipe probes[MOST_COLUMNS], builds[MOST_COLUMNS];
     storage storages[MOST_COLUMNS], rows_only[MOST_COLUMNS] = {ROWS_ONLY};
     int *outputs = trial_memory(t, MOST_COLUMNS, sizeof *outputs);
     for (int c = 0; c < side_count; c++) {
         probes[c] = random_recipe(&t->random, c == key_count ? "i" : trial_type(t), probe_rows);
-        probes[c].distinct = key_count == 1 && trial_draw(t, 0, 1) ? 60 : 4;
+        probes[c].distinct = (key_count == 1 || c == wide_key) && trial_draw(t, 0, 1) ? 60 : 4;
         builds[c] = probes[c];
         builds[c].row_count = build_rows;
         builds[c].mean_run = 1;
