@@ -15,7 +15,9 @@ rf_status rf_step_make(rf_logical *plan, rf_step_kind kind, rf_step *input, rf_s
     step->right = right;
     step->tables =
         input ? input->tables | (right ? right->tables : 0) : UINT64_C(1) << plan->table_count++;
-    step->height = 1 + (int)rf_max64(input ? input->height : 0, right ? right->height : 0);
+    const bool is_heavy = kind >= RF_STEP_CUSTOM && kind <= RF_STEP_SORT && kind != RF_STEP_COMPUTE;
+    step->height = (is_heavy ? RF_HEAVY_STEP_LEVELS : 1) +
+                   (int)rf_max64(input ? input->height : 0, right ? right->height : 0);
     *out = step;
     return step->height > RF_MAX_RELATION_DEPTH ? rf_fail_too_nested(plan->cx, NULL) : RF_OK;
 }

@@ -75,7 +75,7 @@ typedef struct rf_row_range {
 
 struct rf_step {
     rf_step_kind kind;
-    int height;      /* 1 for a leaf */
+    int height;      /* in the levels of RF_MAX_RELATION_DEPTH */
     uint64_t tables; /* a bit for each leaf below it: a slot is offered only where its leaves are */
     rf_step *input, *right;
     rf_exprs filters; /* in the order in which they were written */

@@ -16,11 +16,13 @@
 
 enum {
     RF_MAX_SQL_BYTES = 16 << 20,
-    /* Levels of an expression. Each operator of a chain such as 1 + 2 + 3 is a level; a chain of
-     * ANDs or of ORs, an IN list and a CASE are one each, however long. */
+    /* Levels of an expression. Parentheses are one, and so is each operator of a chain such as 1 +
+     * 2 + 3; a chain of ANDs or of ORs, an IN list and a CASE are one each, however long. */
     RF_MAX_EXPRESSION_DEPTH = 256,
-    /* Levels of subqueries, joins and other steps above a table. */
+    /* Levels of subqueries, joins and other steps above a table. An aggregate, sort, window or
+     * custom operator counts as several, since it needs that much more stack to run. */
     RF_MAX_RELATION_DEPTH = 128,
+    RF_HEAVY_STEP_LEVELS = 3,
     /* Tables that a query reads, counted at each use of a WITH query that reads them. */
     RF_MAX_QUERY_TABLES = 64,
     /* Terms and columns of a query, counted at each use of an alias or a WITH query. */

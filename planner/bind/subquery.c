@@ -62,10 +62,12 @@ static rf_status require_one_row(rf_context *cx, rf_arena *arena, const rf_call 
 }
 
 static bool gives_one_row(const rf_step *step) {
-    while (step->kind == RF_STEP_COMPUTE && !step->filters.count)
-        step = step->input;
-    return !step->filters.count && (step->kind == RF_STEP_ROW || (step->kind == RF_STEP_AGGREGATE &&
-                                                                  !step->definitions.slots.count));
+    if (step->filters.count)
+        return false;
+    if (step->kind == RF_STEP_COMPUTE || step->kind == RF_STEP_JOIN)
+        return gives_one_row(step->input) && (!step->right || gives_one_row(step->right));
+    return step->kind == RF_STEP_ROW ||
+           (step->kind == RF_STEP_AGGREGATE && !step->definitions.slots.count);
 }
 
 static __attribute__((noinline)) rf_status join_scalar(rf_query_block *block, rf_step *step,

@@ -1,4 +1,5 @@
 /* Lowering an aggregate: all its keys, and those measures that something reads. */
+#include "planner/lower/fetch.h"
 #include "planner/lower/lower.h"
 #include "planner/rewrite/estimate.h"
 
@@ -6,23 +7,41 @@
 #define MANY_GROUPS 50000.0
 
 typedef struct grouping {
-    rf_ints given; /* the slots of the node's columns */
+    rf_ints given;           /* the slots of the node's columns */
+    const rf_expr **fetched; /* of each key, as in fetch.h */
+    bool fetches;
     rf_request below;
     rf_aggregate_spec spec;
 } grouping;
 
-/* A key by which the rows come sorted, and that has many values; or -1. */
-static int find_streaming_key(const rf_logical *plan, const rf_step *step) {
-    const rf_exprs *keys = &step->definitions.exprs.list;
-    for (int i = 0; i < keys->count; i++) {
-        const rf_expr *key = keys->items[i];
-        if (key->kind == RF_EXPR_COLUMN &&
-            rf_is_ordered(plan, step->input, &(rf_sort_key){.column = key->column}, 1) &&
-            rf_estimate_domain(plan, key).size >= MANY_GROUPS &&
-            rf_estimate_rows(plan, step->input) >= MANY_GROUPS)
-            return i;
+/* Whether the rows come sorted by it, and it has many values. */
+static bool can_stream(const rf_logical *plan, const rf_step *step, const rf_expr *key) {
+    return key->kind == RF_EXPR_COLUMN &&
+           rf_is_ordered(plan, step->input, &(rf_sort_key){.column = key->column}, 1) &&
+           rf_estimate_domain(plan, key).size >= MANY_GROUPS &&
+           rf_estimate_rows(plan, step->input) >= MANY_GROUPS;
+}
+
+/* A key that the groups can stream by goes first. */
+static rf_status choose_keys(rf_logical *plan, const rf_step *step, const rf_expr **keys,
+                             grouping *out) {
+    const rf_definitions *all = &step->definitions;
+    RF_NEW(plan->cx, plan->arena, out->fetched, all->slots.count);
+    RF_TRY(rf_find_fetched_keys(plan, step, out->fetched));
+    for (int i = 0; i < all->slots.count; i++) {
+        out->fetches |= out->fetched[i] != NULL;
+        if (out->fetched[i])
+            continue;
+        const bool leads = !out->spec.is_sorted && can_stream(plan, step, all->exprs.list.items[i]);
+        const int last = out->spec.key_count++, place = leads ? 0 : last;
+        out->spec.is_sorted |= leads;
+        RF_PUSH(plan, out->given, 0);
+        keys[last] = keys[place];
+        out->given.items[last] = out->given.items[place];
+        keys[place] = all->exprs.list.items[i];
+        out->given.items[place] = all->slots.items[i];
     }
-    return -1;
+    return RF_OK;
 }
 
 static rf_status choose_measures(rf_logical *plan, const rf_step *step, rf_ints wanted,
@@ -41,28 +60,23 @@ static rf_status choose_measures(rf_logical *plan, const rf_step *step, rf_ints 
 
 static __attribute__((noinline)) rf_status prepare(rf_logical *plan, const rf_step *step,
                                                    rf_ints wanted, grouping *out) {
-    const int key_count = step->definitions.slots.count, first = find_streaming_key(plan, step);
+    const int most_keys = step->definitions.slots.count;
     const rf_expr **keys;
     rf_measure *measures;
     const char **names;
-    RF_NEW(plan->cx, plan->arena, keys, key_count);
+    RF_NEW(plan->cx, plan->arena, keys, most_keys);
     RF_NEW(plan->cx, plan->arena, measures, step->measures.count);
-    RF_NEW(plan->cx, plan->arena, names, key_count + step->measures.count);
-    out->spec =
-        (rf_aggregate_spec){keys, key_count, measures, .names = names, .is_sorted = first >= 0};
-    for (int i = 0; i < key_count; i++) {
-        const int key = i > first ? i : i == 0 ? first : i - 1;
-        keys[i] = step->definitions.exprs.list.items[key];
-        RF_PUSH(plan, out->given, step->definitions.slots.items[key]);
-    }
+    RF_NEW(plan->cx, plan->arena, names, most_keys + step->measures.count);
+    out->spec = (rf_aggregate_spec){.keys = keys, .measures = measures, .names = names};
+    RF_TRY(choose_keys(plan, step, keys, out));
     RF_TRY(choose_measures(plan, step, wanted, measures, out));
     for (int i = 0; i < out->given.count; i++)
         names[i] = rf_slot_at(plan, out->given.items[i])->name;
 
     rf_lineup read;
-    bool are_apart = key_count == 0;
+    bool are_apart = most_keys == 0;
     RF_TRY(rf_lineup_start(plan, (rf_ints){0}, &read));
-    for (int i = 0; i < key_count; i++)
+    for (int i = 0; i < out->spec.key_count; i++)
         RF_TRY(rf_lineup_localize(&read, keys[i], &keys[i]));
     for (int i = 0; i < out->spec.measure_count; i++) {
         are_apart &= measures[i].argument->arg_count == 0;
@@ -72,6 +86,24 @@ static __attribute__((noinline)) rf_status prepare(rf_logical *plan, const rf_st
     out->below.any_order = true;
     out->below.are_apart = are_apart;
     return RF_OK;
+}
+
+static rf_status put_fetched(rf_logical *plan, const rf_step *step, const grouping *own,
+                             rf_ints wanted, const rf_node **node) {
+    const rf_expr **exprs;
+    const char **names;
+    rf_lineup columns;
+    RF_NEW(plan->cx, plan->arena, exprs, wanted.count);
+    RF_NEW(plan->cx, plan->arena, names, wanted.count);
+    RF_TRY(rf_lineup_start(plan, own->given, &columns));
+    for (int i = 0; i < wanted.count; i++) {
+        names[i] = rf_slot_at(plan, wanted.items[i])->name;
+        RF_TRY(rf_slot_expr(plan, wanted.items[i], &exprs[i]));
+        const int key = rf_expr_set_find(&step->definitions.exprs, exprs[i]);
+        RF_TRY(rf_lineup_localize(
+            &columns, key >= 0 && own->fetched[key] ? own->fetched[key] : exprs[i], &exprs[i]));
+    }
+    return rf_node_project(plan->cx, plan->arena, *node, exprs, names, wanted.count, node);
 }
 
 rf_status rf_lower_aggregate(rf_logical *plan, rf_step *step, const rf_request *request,
@@ -84,5 +116,7 @@ rf_status rf_lower_aggregate(rf_logical *plan, rf_step *step, const rf_request *
     RF_TRY(rf_lower(plan, step->input, &own.below, &input));
     RF_MAKE_NODE(plan, &input, out,
                  rf_node_aggregate(plan->cx, plan->arena, input, &own.spec, out));
+    if (own.fetches)
+        return put_fetched(plan, step, &own, request->slots, out);
     return rf_put_columns(plan, own.given, request->slots, NULL, out);
 }
