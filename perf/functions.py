@@ -40,7 +40,7 @@ EXPRESSIONS = {
         year(d); month(d); day(d); week(d); dayofweek(d); year(ts); hour(ts); epoch(ts); year(d + j)
         ?date_trunc('month', d) = d; ?date_trunc('hour', ts) < d; ?ts::date = d; ?last_day(d) = d
         ?ts + interval 1 month < d; ?ts + interval (j) hour < d; date_diff('month', d, ts)
-        $d::varchar; $ts::varchar; $dayname(d)""",
+        ?time_bucket(interval 5 minute, ts) < d; $d::varchar; $ts::varchar; $dayname(d)""",
     "strings": """
         length(s); strpos(s, 'ab'); $lower(s); $upper(s); $substring(s, 3, 6); $right(s, 4)
         $trim(s); $s || '!'; $replace(s, 'a', 'bb'); $split_part(s, ' ', 2); $lpad(s, 20, '.')

@@ -23,6 +23,17 @@ static bool has_months(const rf_expr *expr) {
     return expr->kind == RF_EXPR_CALL && expr->function == &with_months;
 }
 
+static rf_status join_interval(const rf_site *site, const rf_expr *months, const rf_expr *rest,
+                               const rf_expr **out) {
+    const rf_expr *args[] = {months, rest};
+    const rf_expr model = {.kind = RF_EXPR_CALL,
+                           .type = &rf_type_duration,
+                           .arg_count = 2,
+                           .args = args,
+                           .function = &with_months};
+    return rf_expr_make(site->cx, site->arena, &model, out);
+}
+
 static rf_status make_interval(rf_site *site, const rf_expr *months, rf_i128 micros,
                                const rf_expr **out) {
     if (micros != (int64_t)micros)
@@ -30,15 +41,7 @@ static rf_status make_interval(rf_site *site, const rf_expr *months, rf_i128 mic
                        "the interval is longer than 2^63 microseconds");
     RF_TRY(rf_expr_constant(site->cx, site->arena, &rf_type_duration, (rf_value){.integer = micros},
                             out));
-    if (!months)
-        return RF_OK;
-    const rf_expr *args[] = {months, *out};
-    const rf_expr model = {.kind = RF_EXPR_CALL,
-                           .type = &rf_type_duration,
-                           .arg_count = 2,
-                           .args = args,
-                           .function = &with_months};
-    return rf_expr_make(site->cx, site->arena, &model, out);
+    return months ? join_interval(site, months, *out, out) : RF_OK;
 }
 
 static rf_status interval_from_text(rf_site *site, const rf_expr *amount, const rf_expr **out) {
@@ -90,9 +93,7 @@ static rf_status negate(const rf_site *site, const rf_expr *arg, const rf_expr *
         const rf_expr *args[2];
         for (int i = 0; i < 2; i++)
             RF_TRY(negate(site, arg->args[i], &args[i]));
-        rf_expr model = *arg;
-        model.args = args;
-        return rf_expr_make(site->cx, site->arena, &model, out);
+        return join_interval(site, args[0], args[1], out);
     }
     /* Unlike 0 - x, this gives -0.0. */
     const rf_type *type = arg->type->id == RF_TYPE_NULL ? &rf_type_int64 : arg->type;
@@ -124,7 +125,38 @@ static rf_status shift_by_months(const rf_site *site, const rf_expr *moment,
     RF_TRY(rf_arithmetic_types(site->cx, site->arena, RF_ADD, moment->type, rest->type, &types));
     RF_TRY(rf_site_cast(&shift, 0, types.left));
     RF_TRY(rf_site_builtin(&shift, types.left, out));
-    return rest->constant.integer ? rf_site_pair(site, "+", *out, rest, out) : RF_OK;
+    const bool is_all =
+        rf_expr_is_constant(rest) && !rf_expr_is_null(rest) && !rest->constant.integer;
+    return is_all ? RF_OK : rf_site_pair(site, "+", *out, rest, out);
+}
+
+/* A sum or a multiple of intervals with months: the months and the rest are computed apart. */
+static rf_status combine_intervals(const rf_site *site, const rf_expr **out) {
+    const rf_expr *months[2], *rests[2];
+    for (int i = 0; i < 2; i++) {
+        const rf_expr *arg = site->args[i];
+        months[i] = has_months(arg) ? arg->args[0] : arg;
+        rests[i] = has_months(arg) ? arg->args[1] : arg;
+        if (months[i]->type->id == RF_TYPE_DURATION)
+            RF_TRY(rf_expr_integer(site->cx, site->arena, 0, &months[i]));
+    }
+    RF_TRY(rf_site_pair(site, site->name, rests[0], rests[1], &rests[0]));
+    RF_TRY(rf_site_pair(site, site->name, months[0], months[1], &months[0]));
+    RF_TRY(rf_expr_cast(site->cx, site->arena, months[0], &rf_type_int64, &months[0]));
+    return join_interval(site, months[0], rests[0], out);
+}
+
+/* A string literal is a number beside a number, and an interval that is added to a moment. */
+static rf_status adapt_strings(rf_site *site) {
+    for (int i = 0; i < 2; i++) {
+        const rf_type *other = site->args[1 - i]->type;
+        if (rf_expr_is_string_literal(site->args[i]) && rf_type_is_number(other))
+            RF_TRY(rf_site_cast(site, i, other));
+        else if (rf_expr_is_string_literal(site->args[i]) && rf_type_is_moment(other) &&
+                 site->variant == RF_ADD)
+            RF_TRY(interval_from_text(site, site->args[i], &site->args[i]));
+    }
+    return RF_OK;
 }
 
 /* A time goes round the clock, as the time of day of a timestamp on the first day would. */
@@ -140,6 +172,11 @@ rf_status rf_rule_arithmetic(rf_site *site, const rf_expr **out) {
     const rf_expr **args = site->args;
     if (site->count == 1)
         return type_sign(site, out);
+    RF_TRY(adapt_strings(site));
+    for (int i = 0; i < 2; i++)
+        if (has_months(args[i]) &&
+            args[1 - i]->type->id == (op == RF_MULTIPLY ? RF_TYPE_INTEGER : RF_TYPE_DURATION))
+            return combine_intervals(site, out);
     for (int i = 0; i < (op == RF_ADD ? 2 : op == RF_SUBTRACT); i++) {
         if (rf_type_is_moment(args[i]->type) && has_months(args[1 - i]))
             return shift_by_months(site, args[i], args[1 - i], out);

@@ -45,6 +45,9 @@ static const rf_type *parameter_type(char letter, const rf_expr *arg, const char
     case 'n':
         *wanted = "a number";
         return rf_type_is_number(type) ? type : id == RF_TYPE_NULL ? &rf_type_int64 : NULL;
+    case 'w':
+        *wanted = "an interval";
+        return adapts || id == RF_TYPE_DURATION ? &rf_type_duration : NULL;
     case 'p':
         *wanted = "a constant unit such as 'year', 'month', 'day' or 'hour'";
         return names_a_length_of_time(arg) ? type : NULL;

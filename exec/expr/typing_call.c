@@ -92,6 +92,10 @@ static rf_status logarithm(rf_site *site, const rf_expr **out) {
     return site->count > 1 ? rf_site_pair(site, "/", site->args[1], site->args[0], out) : RF_OK;
 }
 
+static rf_status date_of(rf_site *site, const rf_expr **out) {
+    return rf_expr_cast(site->cx, site->arena, site->args[0], &rf_type_date, out);
+}
+
 static rf_status pi(rf_site *site, const rf_expr **out) {
     return rf_expr_constant(site->cx, site->arena, &rf_type_float64, (rf_value){.real = M_PI}, out);
 }
@@ -144,6 +148,7 @@ static const named_rule rules[] = {
     {"floor", rf_rule_rounding, 1, 1, RF_ROUND_DOWN},
     {"ceil", rf_rule_rounding, 1, 1, RF_ROUND_UP},
     {"log", logarithm, 1, 2, 0},
+    {"date", date_of, 1, 1, 0},
     {"pi", pi, 0, 0, 0},
     {"typeof", type_of, 1, 1, 0},
 };

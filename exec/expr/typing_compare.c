@@ -23,6 +23,15 @@ static rf_status prepare(const rf_site *site, rf_comparison *op) {
         *op = mirrored[*op];
     }
     const rf_type *a = args[0]->type, *b = args[1]->type;
+    if (rf_expr_is_string_literal(args[1]) && a->id >= RF_TYPE_TIME && a->id <= RF_TYPE_DURATION) {
+        rf_type *fine; /* so that the literal keeps digits that the other side's unit lacks */
+        RF_NEW(site->cx, site->arena, fine, 1);
+        *fine = (rf_type){.id = a->id,
+                          .lane = RF_LANE_I64,
+                          .label = a->label,
+                          .unit = a->unit == RF_NANOS ? RF_NANOS : RF_MICROS};
+        RF_TRY(rf_site_cast(site, 1, b = fine));
+    }
     rf_value value = args[1]->constant;
     if (a->id == b->id && a->lane == RF_LANE_STRING)
         return RF_OK;

@@ -13,6 +13,7 @@ typedef struct rf_builtin {
      *     b  a string or binary    i  int64         d  the same, or a duration
      *     a  anything, as text     f  float64       T  the same, or a time
      *     c  anything, in the common type of all    p  a constant such as 'day'
+     *     w  a duration
      *
      * NULL for the kernels behind operators, whose types are worked out elsewhere. */
     const char *parameters;

@@ -75,6 +75,8 @@ static bool parse_time(rf_string text, const rf_type *type, int64_t *out) {
     /* A type without a zone takes the date and the time as they are written. */
     moment.zone_seconds = type->label ? moment.zone_seconds : 0;
     moment.nanos = type->id == RF_TYPE_DATE ? 0 : moment.nanos;
+    if (type->id == RF_TYPE_TIMESTAMP && type->unit < RF_MICROS)
+        moment.nanos += rf_unit_nanos(type->unit) / 2 - (moment.days < 0); /* as a cast rounds */
     moment.days = type->id == RF_TYPE_TIME ? 0 : moment.days;
     return rf_moment_to_unit(&moment, type->unit, out);
 }

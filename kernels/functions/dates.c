@@ -188,6 +188,34 @@ static rf_status date_trunc(rf_context *cx, rf_arena *arena, const rf_call *call
     return rf_check_flags(cx, arena, call, failed, RF_ERROR_OVERFLOW, "overflow in date_trunc");
 }
 
+/* (width, moment). The buckets start at 2000-01-03, a Monday, and at each width before and after.
+ */
+static rf_status time_bucket(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
+    const int64_t origin = rf_days_from_date((rf_date){2000, 1, 3}) * rf_units_per_day(RF_MICROS);
+    const int64_t width_step = rf_step(&call->args[0]), step = rf_step(&call->args[1]), *widths,
+                  *values;
+    const rf_rescaling how = rf_rescaling_between(call->args[1].type, call->type, RF_ROUND_DOWN);
+    rf_vector micros;
+    int64_t *starts;
+    bool *too_far, *failed;
+    RF_TRY(rf_rescale(cx, arena, &call->args[1], how, call->type, &micros, &too_far));
+    RF_TRY(rf_read_integers(cx, arena, &call->args[0], &widths));
+    RF_TRY(rf_read_integers(cx, arena, &micros, &values));
+    RF_ALLOC(cx, arena, starts, call->count);
+    RF_ALLOC(cx, arena, failed, call->count);
+    for (int64_t i = 0; i < call->count; i++) {
+        const int64_t width = widths[i * width_step], value = values[i * step];
+        int64_t since;
+        starts[i] = 0;
+        failed[i] = width <= 0 || (too_far && too_far[i * step]) ||
+                    __builtin_sub_overflow(value, origin, &since) ||
+                    __builtin_sub_overflow(value, rf_floor_remainder(since, width), &starts[i]);
+    }
+    RF_TRY(rf_check_flags(cx, arena, call, failed, RF_ERROR_VALUE,
+                          "time_bucket needs a positive width, and a result that fits"));
+    return rf_give_integers(cx, arena, call, starts, out);
+}
+
 /* Numbers the parts that each value lies in; for weeks, the days. */
 static rf_status number_parts(rf_context *cx, rf_arena *arena, const rf_vector *arg, rf_part part,
                               rf_vector *out) {
@@ -322,6 +350,7 @@ const rf_builtin rf_date_builtins[] = {
     {{"epoch", epoch, .never_fails = true}, "T", &rf_type_float64, 0},
     {{"date_trunc", date_trunc, .takes_constants = true}, "pt", &rf_type_timestamp, 0},
     {{"date_diff", date_diff, .takes_constants = true}, "ptt", &rf_type_int64, 0},
+    {{"time_bucket", time_bucket, .takes_constants = true}, "wt", &rf_type_timestamp, 0},
     {{"add_months", add_months, .takes_constants = true}, NULL, NULL, 0},
     {{"last_day", last_day, .takes_constants = false}, "t", &rf_type_date, 0},
     {{"make_date", make_date, .takes_constants = false}, "iii", &rf_type_date, 0},

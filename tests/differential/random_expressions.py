@@ -198,6 +198,7 @@ TAME = {
         ({timestamp} {#sign} interval {#positive} {#length})
         date_trunc({#unit}, {timestamp})
         date_trunc({#unit}, {date})
+        time_bucket(interval {#positive} hour, {timestamp})
         cast({date} as timestamp)
     """,
 }
