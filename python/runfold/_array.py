@@ -2,7 +2,7 @@
 
 import array as _buffers
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 from . import _native
 from ._arrow import FLAT, ArrowData, import_series, is_arrow, view
@@ -42,10 +42,11 @@ class Array:
     def __len__(self) -> int:
         return int(self.info["rows"])
 
-    def __getitem__(self, row: int) -> Any:
+    def __getitem__(self, row: SupportsIndex) -> Any:
         info = self.info
-        if not isinstance(row, int):
+        if not hasattr(row, "__index__"):
             raise TypeMismatchError(f"a row is an int, not a {type(row).__name__}")
+        row = row.__index__()
         if not -info["rows"] <= row < info["rows"]:
             raise RangeError(f"row {row} is outside the {info['rows']} rows")
         row %= info["rows"]

@@ -60,8 +60,10 @@ def import_series(data: object) -> object:
         return _native.from_stream(data.__arrow_c_stream__())
     if hasattr(data, "__arrow_c_array__"):
         return _native.from_array(*data.__arrow_c_array__())
-    kind = type(data).__name__
-    raise TypeMismatchError(f"a {kind} has neither __arrow_c_array__ nor __arrow_c_stream__")
+    raise TypeMismatchError(
+        f"this {type(data).__name__} has neither __arrow_c_array__ nor __arrow_c_stream__: "
+        "convert it, as with pyarrow.array or pyarrow.table"
+    )
 
 
 def import_stream(data: object) -> object:

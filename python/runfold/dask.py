@@ -20,7 +20,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ._arrow import ArrowData, Consumer, check_options
 from ._errors import InvalidError, TypeMismatchError, UnsupportedError
 from ._files import File, FileOptions, Path, to_bytes
-from ._kernels import concat
 from ._session import Session
 
 if TYPE_CHECKING:
@@ -67,7 +66,9 @@ def query(
     A query that cannot be split raises UnsupportedError, with the reason, before the work starts.
     """
     check_options(consumer, Consumer.__optional_keys__)
-    paths = [] if isinstance(files, str | os.PathLike) else [os.path.abspath(path) for path in files]
+    paths = (
+        [] if isinstance(files, str | os.PathLike) else [os.path.abspath(path) for path in files]
+    )
     if not paths:
         raise InvalidError(f"the table {split} needs a list of one or more files")
     if split.lower() in map(str.lower, tables or {}):
@@ -85,10 +86,19 @@ def query(
     sent = client.submit(dict, whole, pure=False)
     tasks = client.map(_partial, paths, job=job, tables=sent, types=types, pure=False)
     try:
-        states = concat(File(contents) for contents in client.gather(tasks))
+        parts = client.gather(tasks)
     finally:
         client.cancel([*tasks, sent])
-    return statement.merge(split, states, parameters, **consumer)
+    return statement.merge(split, _chain(parts, memory_limit), parameters, **consumer)
+
+
+def _chain(parts: Sequence[bytes], memory_limit: int | None) -> Result:
+    """One stream of all parts, which may differ in their encodings."""
+    db = Session(memory_limit=memory_limit)
+    db.register("states", File(parts[0]))
+    for part in parts[1:]:
+        db.append("states", File(part))
+    return db.query("select * from states", ree=True, stream=True)
 
 
 def _describe(job: _Job, path: str) -> tuple[dict[str, str], bytes]:

@@ -66,6 +66,9 @@ def spread(client, files, sql, parameters=()):
     ("sql", "parameters"),
     [
         (JOIN, [100]),
+        ("select level, level, 1 from readings order by 1, sensor limit 9", []),
+        ("select level as a, sensor as a from readings where level < 5", []),
+        ("select count(*) from (select 1 from readings limit 5000)", []),
         ("select * from readings where level < 9", []),
         ("select sum(level) from (select level from readings limit 4000 offset 2500)", []),
         ("select state, count(distinct sensor) from readings group by all order by all", []),
@@ -98,6 +101,8 @@ def test_runs_stay_runs_on_the_wire(client, tmp_path):
     sql = "select count(*) from big join (select distinct k from small) s using (k)"
     result = runfold.dask.query(client, sql, "big", [tmp_path / "part.arrow"] * 3, {"small": small})
     assert result.scalar() == 3 * 10**12
+    rows = runfold.dask.query(client, "from big", "big", [tmp_path / "part.arrow"] * 3, ree=True)
+    assert rf.sum(pa.table(rows)["k"]) == 3 * 10**12
 
 
 def test_parts_must_agree_on_their_types(client, tmp_path):
