@@ -225,8 +225,10 @@ rf_status rf_rule_rounding(rf_site *site, const rf_expr **out) {
     if ((rounding == RF_ROUND_DOWN || rounding == RF_ROUND_UP) && rf_type_is_whole(type))
         return rf_expr_cast(site->cx, site->arena, site->args[0], &rf_type_float64, out);
     const int64_t places = site->count > 1 ? (int64_t)site->args[1]->constant.integer : 0;
+    const bool carries = rounding == RF_ROUND_NEAREST && places < 0 && type->scale == 0;
     if (type->id == RF_TYPE_DECIMAL)
-        RF_TRY(rf_type_decimal(site->cx, site->arena, type->precision,
+        RF_TRY(rf_type_decimal(site->cx, site->arena,
+                               (int)rf_min64(type->precision + carries, RF_MAX_PRECISION),
                                (int)rf_min64(rf_max64(places, 0), type->scale), &type));
     return rf_site_builtin(site, type, out);
 }

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pyarrow as pa
 
 
@@ -9,6 +10,20 @@ def plain_type(arrow_type):
     if pa.types.is_large_string(arrow_type) or pa.types.is_string_view(arrow_type):
         return pa.string()
     return arrow_type
+
+
+def decoded(column):
+    """A column in rows, whether it came in runs or not."""
+    if not pa.types.is_run_end_encoded(column.type):
+        return column
+    plain = plain_type(column.type.value_type)
+    chunks = [
+        chunk.values.cast(plain).take(
+            np.searchsorted(chunk.run_ends, np.arange(len(chunk)) + chunk.offset, "right")
+        )
+        for chunk in column.chunks
+    ]
+    return pa.chunked_array(chunks, plain)
 
 
 def sort_key(value):

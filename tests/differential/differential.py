@@ -13,7 +13,7 @@ import warnings
 
 import duckdb
 import pyarrow as pa
-from answers import difference
+from answers import decoded, difference
 from random_expressions import KINDS
 from random_queries import Queries
 from random_tables import put_table, random_table
@@ -31,7 +31,10 @@ def drops_digits(ours, theirs):
 
 
 class World:
-    """The same tables in both engines. Every fifth has extreme values, and tests expressions."""
+    """The same tables in both engines. Every fifth has extreme values, and tests expressions.
+
+    Every fiftieth has a table of several batches and chunks.
+    """
 
     def __init__(self, seed, duck):
         rng = random.Random(seed)
@@ -41,9 +44,12 @@ class World:
             if self.wild
             else [[0, 1, 9, 9, 30, 30], [40, 70], [130, 130, 300, 2500]]
         )
+        is_large = seed % 50 == 49
+        sizes = [[30], [3000], [20_000, 150_000]] if is_large else sizes
+        self.reading = {"ree": rng.random() < 0.3, "stream": rng.random() < 0.2}
         self.settings = {
             "threads": rng.choice([1, 2, 3]),
-            "batch_entries": rng.choice([0, 0, 3, 64, 100]),
+            "batch_entries": rng.choice([0, 1000] if is_large else [0, 0, 3, 64, 100]),
             "instruction_set": rng.choice(["baseline", "avx2", "avx512"]),
         }
         self.session = rf.Session(**self.settings)
@@ -82,18 +88,19 @@ class World:
 
     def ask_runfold(self, sql):
         try:
-            return pa.table(self.session.query(sql))
-        except rf.Error as error:
+            table = pa.table(self.session.query(sql, **self.reading))
+            return pa.table(list(map(decoded, table.columns)), table.column_names)
+        except (rf.Error, pa.ArrowException, OSError) as error:  # a stream fails in its reader
             return error
 
     def judge(self, query, ours, theirs):
-        if isinstance(theirs, DATA_ERRORS) and isinstance(ours, rf.Error):
+        if isinstance(theirs, DATA_ERRORS) and isinstance(ours, Exception):
             return "both raise", None
         if isinstance(theirs, DATA_ERRORS) and self.wild:
             return "no error", f"DuckDB raises: {theirs}"
         if isinstance(theirs, duckdb.Error):
             return "only DuckDB raises", None
-        if isinstance(ours, rf.Error):
+        if isinstance(ours, Exception):
             return "error " + re.sub(r"[^a-z ].*", "", str(ours), flags=re.DOTALL)[:20], str(ours)
         if any(map(drops_digits, ours.schema.types, theirs.schema.types)):
             return "DuckDB drops digits", None
@@ -147,7 +154,11 @@ def shrink(world, query, verdict):
 
 def report(world, number, query):
     sql = str(query.sql)
-    lines = [f"seed {world.seed}, query {number}, {world.settings}", sql, world.check(query)[1]]
+    lines = [
+        f"seed {world.seed}, query {number}, {world.settings | world.reading}",
+        sql,
+        world.check(query)[1],
+    ]
     for name, table in world.tables.items():
         if re.search(rf"\b{name} t\d", sql):
             for field in world.schemas[name]:

@@ -94,9 +94,20 @@ class Queries:
         for _ in range(self.rng.choice([0, 0, 0, 1, 1, 2, 3])):
             right = self.source(depth)
             row_count = left.row_count * max(right.row_count, 1)
-            if row_count > MOST_JOINED_ROWS:
-                continue
             condition = self.join_condition(left, right)
+            if row_count > MOST_JOINED_ROWS:
+                if len(right.unique) != 1:
+                    continue
+                key = Expressions(self.rng, left.columns).leaf("int")
+                condition = Node(
+                    "list",
+                    [
+                        key,
+                        f" = {right.unique[0]}",
+                        *self.some(lambda c=condition: optional(" and ", c), 0, 0, 1),
+                    ],
+                )
+                row_count = left.row_count + right.row_count
             if conditions or self.chance(0.2):
                 conditions.append(condition)
                 sql = [left.sql, ", ", right.sql]

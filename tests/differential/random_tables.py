@@ -5,6 +5,7 @@ import itertools
 import random
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 
 NAN, INF = float("nan"), float("inf")
@@ -76,38 +77,52 @@ def edges(arrow_type):
     return []
 
 
+def numbers_from(rng):
+    return np.random.default_rng(rng.getrandbits(64))
+
+
 def random_column(rng, name, row_count, extreme):
     _, arrow_type, draw = COLUMNS[name]
-    pool = [draw(rng) for _ in range(rng.choice([1, 3, 8, 8, 60, 60]))]
+    pool = [draw(rng) for _ in range(rng.choice([1, 3, 8, 8, 60, 60 + row_count // 20]))]
     if extreme and edges(arrow_type):
         pool = pool[:2] + rng.sample(edges(arrow_type), 3)
-    pool += [draw(random.Random(n)) for n in range(len(pool) // 3)]  # which all tables share
+    pool += [
+        draw(random.Random(n)) for n in range(min(len(pool) // 3, 9))
+    ]  # all tables share these
     pool += [None] * rng.choice([0, 0, 1, len(pool)])
-    longest = rng.choice([1, 1, 2, 4, 4, row_count // 8 + 1, row_count // 2 + 1])
-    values = []
-    while len(values) < row_count:
-        values += [rng.choice(pool)] * rng.randint(1, longest)
-    column = pa.array(values[:row_count], arrow_type)
+    numbers = numbers_from(rng)
+    mean_run = rng.choice([1, 1, 2, 4, 30, row_count // 8 + 1])
+    means = np.where(
+        np.arange(row_count) < row_count // 2, mean_run, rng.choice([1, mean_run, mean_run])
+    )
+    run_of_row = np.cumsum(numbers.random(row_count) * means < 1)
+    column = pa.array(pool, arrow_type).take(
+        numbers.integers(0, len(pool), row_count + 1)[run_of_row]
+    )
     return column.sort() if rng.random() < 0.15 else column
 
 
 def random_table(rng, row_count, extreme=False):
     """A flat table with every column of COLUMNS, and the row's number in `id`."""
     columns = {name: random_column(rng, name, row_count, extreme) for name in COLUMNS}
-    return pa.table({"id": pa.array(range(row_count), pa.int64()), **columns})
+    return pa.table({"id": np.arange(row_count), **columns})
 
 
 def encode_piece(rng, flat, value_type, end_type, code_type):
     """The rows of `flat`, as a slice of a longer array whose runs need not be maximal."""
     row_count, before = len(flat), rng.choice([0, 0, 1, 5, 67]) if len(flat) else 0
-    rows = [rng.randrange(row_count) for _ in range(before)] + list(range(row_count))
-    values = flat.take(pa.array(rows + rows[: rng.choice([0, 3])], pa.int32()))
-    ends = None
+    numbers = numbers_from(rng)
+    rows = np.concatenate([numbers.integers(0, max(row_count, 1), before), np.arange(row_count)])
+    values = flat.take(np.concatenate([rows, rows[: rng.choice([0, 3])]]).astype(np.int32))
     if end_type:
-        spelled = [repr(value) for value in values.to_pylist()]
-        pairs = enumerate(itertools.pairwise([*spelled, ""]), 1)
-        ends = [end for end, (a, b) in pairs if a != b or rng.random() < 0.03]
-        values = values.take(pa.array([end - 1 for end in ends], pa.int32()))
+        bits = (
+            values.view(f"int{flat.type.bit_width}") if pa.types.is_floating(flat.type) else values
+        )
+        codes = bits.dictionary_encode("encode").indices.to_numpy()
+        last_rows = np.flatnonzero(
+            (np.diff(codes, append=-1) != 0) | (numbers.random(len(codes)) < 1 / 200)
+        )
+        values = values.take(last_rows)
     if code_type:
         coded = values.dictionary_encode(rng.choice(["mask", "encode"]))
         dictionary = coded.dictionary.cast(value_type)
@@ -115,7 +130,7 @@ def encode_piece(rng, flat, value_type, end_type, code_type):
     else:
         values = values.cast(value_type)
     if end_type:
-        values = pa.RunEndEncodedArray.from_arrays(pa.array(ends, end_type), values)
+        values = pa.RunEndEncodedArray.from_arrays(pa.array(last_rows + 1, end_type), values)
     return values.slice(before, row_count)
 
 
@@ -127,8 +142,9 @@ def encode_table(rng, table):
     for name in table.column_names:
         flat = table[name].combine_chunks()
         value_type = pa.string_view() if name == "v" else flat.type
-        end_type = rng.choice([None, None, pa.int16(), pa.int32(), pa.int64()])
-        code_type = rng.choice([None, None, None, None, pa.int16(), pa.uint16(), pa.int32()])
+        short = pa.int16() if row_count < 30000 else pa.int32()
+        end_type = rng.choice([None, None, short, pa.int32(), pa.int64()])
+        code_type = rng.choice([None, None, None, None, short, pa.uint32(), pa.int64()])
         pieces = [flat[first:end] for first, end in itertools.pairwise([0, *cuts, row_count])]
         columns.append([encode_piece(rng, p, value_type, end_type, code_type) for p in pieces])
     return [pa.record_batch(list(p), table.column_names) for p in zip(*columns, strict=True)]
