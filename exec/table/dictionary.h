@@ -7,11 +7,13 @@
 #define RF_EXEC_TABLE_DICTIONARY_H
 
 #include "exec/table/shelf.h"
+#include "exec/table/string_memo.h"
 #include "kernels/compute/groups.h"
 
 typedef struct rf_dictionary {
     rf_arena *work; /* the only member to set at first; emptied on closing */
     rf_groups *groups;
+    rf_string_memo *memo;
     int64_t count, last_added, segment_count; /* committed */
     rf_array *values;
     rf_vector *vector;
@@ -19,7 +21,7 @@ typedef struct rf_dictionary {
 
 /* Whether another segment would do better with a new one. */
 bool rf_dictionary_is_full(const rf_dictionary *dictionary);
-/* Writes the code of each entry of `keys`, or RF_NO_GROUP where `validity` has a null. Gives the
+/* Writes the code of each entry of `keys`, or anything where `validity` has a null. Gives the
  * number of values, tentative ones included. */
 RF_MUST_CHECK rf_status rf_dictionary_look_up(rf_context *cx, rf_arena *scratch,
                                               rf_dictionary *dictionary, const rf_shelf *shelf,

@@ -33,7 +33,8 @@ static int64_t pile_entries(const pile *self) {
 }
 
 /* Makes sure of a builder, and of one with runs if `encoding` has them: they are never spread. */
-static rf_status pile_open(rf_context *cx, pile *self, const rf_type *type, unsigned encoding) {
+static rf_status pile_open(rf_context *cx, pile *self, const rf_type *type, unsigned encoding,
+                           int64_t expected_rows) {
     const bool has_runs = encoding & RF_ANY_RUNS;
     if (self->builder && (self->has_runs || !has_runs))
         return RF_OK;
@@ -43,7 +44,8 @@ static rf_status pile_open(rf_context *cx, pile *self, const rf_type *type, unsi
         RF_TRY(rf_builder_finish(cx, self->builder, earlier));
     }
     self->has_runs = has_runs;
-    RF_TRY(rf_builder_create(cx, self->arena, type, &(rf_storage){.encoding = encoding},
+    RF_TRY(rf_builder_create(cx, self->arena, type,
+                             &(rf_storage){.encoding = encoding, .row_count = expected_rows},
                              &self->builder));
     return earlier ? rf_builder_append_array(cx, self->builder, earlier, 0, earlier->row_count)
                    : RF_OK;
@@ -106,7 +108,7 @@ static rf_status join_runs(rf_context *cx, rf_arena *scratch, rf_encoder *encode
         RF_TRY(close_runs(cx, scratch, encoder));
     }
     encoder->runs_reason = reason;
-    RF_TRY(pile_open(cx, joined, encoder->field.type, RF_RUNS));
+    RF_TRY(pile_open(cx, joined, encoder->field.type, RF_RUNS, 0));
     return rf_builder_append(cx, joined->builder, &runs);
 }
 
@@ -204,7 +206,11 @@ static rf_status choose_next(rf_context *cx, rf_arena *scratch, rf_encoder *enco
         RF_TRY(rf_array_window(cx, scratch, array, first, *row - first, &window));
         return encode_chunk(cx, scratch, encoder, &window);
     }
-    RF_TRY(pile_open(cx, chunk, encoder->field.type, rf_array_encoding(array)));
+    const bool will_fill =
+        array->layout != RF_LAYOUT_RUNS &&
+        (rest >= RF_CHUNK_ENTRIES / 8 || encoder->writer.row_count >= RF_CHUNK_ENTRIES);
+    RF_TRY(pile_open(cx, chunk, encoder->field.type, rf_array_encoding(array),
+                     will_fill ? RF_CHUNK_ENTRIES : 0));
     const int64_t room = RF_CHUNK_ENTRIES - (chunk->has_runs ? 0 : pile_entries(chunk));
     *row += rf_min64(rf_array_reach(array, first, room), rest);
     RF_TRY(rf_builder_append_array(cx, chunk->builder, array, first, *row - first));
@@ -253,7 +259,8 @@ static rf_status replay_next(rf_context *cx, rf_arena *scratch, rf_encoder *enco
     const int64_t wanted = has_runs ? rest : chunk_share(rest);
     const int64_t first = *row;
     *row += rf_min64(wanted - pile_rows(chunk), end_row - first);
-    RF_TRY(pile_open(cx, chunk, encoder->field.type, has_runs ? RF_RUNS : RF_FLAT));
+    RF_TRY(pile_open(cx, chunk, encoder->field.type, has_runs ? RF_RUNS : RF_FLAT,
+                     has_runs ? 0 : wanted));
     RF_TRY(rf_builder_append_array(cx, chunk->builder, array, first, *row - first));
     if (pile_rows(chunk) < wanted)
         return RF_OK;

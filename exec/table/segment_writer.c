@@ -1,8 +1,6 @@
 #include "exec/table/segment_writer.h"
 
-#include <string.h>
-
-#include "kernels/base/thresholds.h"
+enum { LOOK_UP_ENTRIES = 2048 }; /* whole words of validity */
 
 rf_status rf_segment_writer_start(rf_context *cx, rf_arena *arena, const rf_type *type,
                                   const rf_policy *policy, rf_segment_writer *out) {
@@ -63,11 +61,14 @@ static rf_status make_codes(rf_context *cx, rf_arena *scratch, rf_segment_writer
     int32_t *codes = rf_vector_make(cx, scratch, &rf_type_int32, RF_LANE_I32, values->count, out);
     RF_NEED(codes);
     out->validity = values->validity;
-    for (int64_t first = 0; first < values->count; first += RF_BATCH_ENTRIES) {
-        const int64_t count = rf_min64(values->count - first, RF_BATCH_ENTRIES);
+    rf_arena *piece;
+    RF_TRY(rf_arena_child(cx, scratch, &piece));
+    for (int64_t first = 0; first < values->count; first += LOOK_UP_ENTRIES) {
+        const int64_t count = rf_min64(values->count - first, LOOK_UP_ENTRIES);
         rf_column keys;
-        RF_TRY(rf_column_slice(cx, scratch, &entries, first, count, &keys));
-        RF_TRY(rf_dictionary_look_up(cx, scratch, &writer->dictionary, &writer->shelf, &keys,
+        rf_arena_reset(piece);
+        RF_TRY(rf_column_slice(cx, piece, &entries, first, count, &keys));
+        RF_TRY(rf_dictionary_look_up(cx, piece, &writer->dictionary, &writer->shelf, &keys,
                                      values->validity ? values->validity + first / 64 : NULL,
                                      codes + first, &profile->code_count));
         if ((draft->allowed & rivals) != rivals)
@@ -97,8 +98,8 @@ static rf_status put_entries(rf_context *cx, rf_arena *scratch, rf_segment_write
         writer->choice_nanoseconds += rf_now() - start;
         RF_TRY(rf_dictionary_close(cx, &writer->dictionary, shelf));
     }
-    return rf_shelf_put(cx, scratch, shelf, &draft->column.values,
-                        rf_shelf_narrowing(shelf, draft->bounds), out);
+    return rf_shelf_put(cx, shelf, &draft->column.values, rf_shelf_narrowing(shelf, draft->bounds),
+                        out);
 }
 
 static rf_status put_ends(rf_context *cx, rf_shelf *shelf, const rf_column *column,

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "kernels/column/builder.h"
+#include "kernels/column/views.h"
+#include "kernels/encoding/profile.h"
 
 enum {
     HUGE_PAGE = 2 << 20,
@@ -31,12 +33,6 @@ static char *make_room(rf_context *cx, rf_shelf *shelf, int64_t size, int64_t ro
     shelf->stored_bytes += size;
     shelf->next += size;
     return shelf->next - size;
-}
-
-static const void *copy_in(rf_context *cx, rf_shelf *shelf, const void *bytes, int64_t size,
-                           int64_t row_count) {
-    char *copy = make_room(cx, shelf, size, row_count);
-    return copy && size ? memcpy(copy, bytes, (size_t)size) : copy;
 }
 
 /* Bitmaps lie beside the shelf, so that they do not come between the values. */
@@ -81,37 +77,58 @@ static rf_status put_fixed(rf_context *cx, rf_shelf *shelf, const rf_vector *val
     const int64_t count = values->count, width = rf_lane_width(values->lane);
     RF_TRY(start_array(cx, shelf, values, out));
     out->lane = values->lane;
-    RF_NEED(out->data = copy_in(cx, shelf, values->data,
-                                width ? count * width : rf_word_count(count) * 8, count));
+    const int64_t size = width ? count * width : rf_word_count(count) * 8;
+    char *data = make_room(cx, shelf, size, count);
+    RF_NEED(data);
+    out->data = memcpy(data, values->data, (size_t)size);
     return RF_OK;
 }
 
-static rf_status put_strings(rf_context *cx, rf_arena *scratch, rf_shelf *shelf,
-                             const rf_column *column, rf_array *out) {
-    const int64_t count = column->row_count;
-    rf_array built;
-    RF_TRY(rf_array_from_column(cx, scratch, column, NULL, &built));
-    RF_TRY(start_array(cx, shelf, &column->values, out));
-    out->layout = built.layout;
-    out->lane = built.lane;
-    RF_NEED(out->data =
-                copy_in(cx, shelf, built.data, (count + 1) * rf_lane_width(built.lane), count));
-    RF_NEED(out->bytes = copy_in(cx, shelf, built.bytes,
-                                 rf_lane_load(built.data, built.lane, count), count));
+/* Strings that are neighbours in memory, as those of a flat array are, move in one copy. */
+static rf_status put_strings(rf_context *cx, rf_shelf *shelf, const rf_vector *values, int64_t size,
+                             rf_array *out) {
+    const int64_t count = values->count;
+    const rf_string *strings = values->data;
+    RF_TRY(start_array(cx, shelf, values, out));
+    out->layout = RF_LAYOUT_BYTES;
+    out->lane = shelf->type->form == RF_FORM_LARGE ? RF_LANE_I64 : RF_LANE_I32;
+    const int64_t offsets_size = (count + 1) * rf_lane_width(out->lane);
+    char *offsets = make_room(cx, shelf, offsets_size + size, count);
+    RF_NEED(out->data = offsets);
+    char *bytes = offsets + offsets_size;
+    out->bytes = bytes;
+    const rf_lane lane = out->lane;
+    const char *from = "", *from_end = from; /* what is yet to be copied */
+    int64_t end = 0;
+    for (int64_t i = 0; i < count; i++) {
+        rf_lane_store(offsets, lane, i, end);
+        if (!rf_vector_is_valid(values, i))
+            continue;
+        if (strings[i].bytes != from_end) {
+            memcpy(bytes + end - (from_end - from), from, (size_t)(from_end - from));
+            from = strings[i].bytes;
+        }
+        from_end = strings[i].bytes + strings[i].size;
+        end += strings[i].size;
+    }
+    memcpy(bytes + end - (from_end - from), from, (size_t)(from_end - from));
+    rf_lane_store(offsets, lane, count, end);
     return RF_OK;
 }
 
-rf_status rf_shelf_put(rf_context *cx, rf_arena *scratch, rf_shelf *shelf, const rf_vector *values,
-                       rf_bounds narrow, rf_array *out) {
+rf_status rf_shelf_put(rf_context *cx, rf_shelf *shelf, const rf_vector *values, rf_bounds narrow,
+                       rf_array *out) {
     const rf_type *type = shelf->type;
+    const rf_value_class kind = rf_value_class_of(type);
+    if (values->count > 0 && kind == RF_CLASS_STRING && type->form <= RF_FORM_LARGE) {
+        const int64_t size = rf_string_bytes(values, NULL);
+        if (size <= INT32_MAX)
+            return put_strings(cx, shelf, values, size, out);
+    }
+    if (values->count > 0 && kind < RF_CLASS_STRING && type->id != RF_TYPE_NULL)
+        return kind == RF_CLASS_INTEGER ? rf_shelf_put_integers(cx, shelf, values, narrow, out)
+                                        : put_fixed(cx, shelf, values, out);
     rf_column column = rf_column_flat(*values);
     column.values.type = type;
-    const bool has_offsets = type->lane == RF_LANE_STRING && type->form <= RF_FORM_LARGE;
-    if (values->count == 0 || type->id == RF_TYPE_NULL || type->lane == RF_LANE_BOX ||
-        (type->lane == RF_LANE_STRING && !has_offsets))
-        return rf_array_from_column(cx, shelf->arena, &column, NULL, out);
-    if (has_offsets)
-        return put_strings(cx, scratch, shelf, &column, out);
-    return rf_lane_is_integer(type->lane) ? rf_shelf_put_integers(cx, shelf, values, narrow, out)
-                                          : put_fixed(cx, shelf, values, out);
+    return rf_array_from_column(cx, shelf->arena, &column, NULL, out);
 }

@@ -21,8 +21,8 @@ rf_bounds rf_shelf_narrowing(const rf_shelf *shelf, rf_bounds bounds);
 
 /* Copies `values` into a flat array of the shelf's type. If `narrow` is known it holds all that are
  * not null, and becomes the array's bounds. */
-RF_MUST_CHECK rf_status rf_shelf_put(rf_context *cx, rf_arena *scratch, rf_shelf *shelf,
-                                     const rf_vector *values, rf_bounds narrow, rf_array *out);
+RF_MUST_CHECK rf_status rf_shelf_put(rf_context *cx, rf_shelf *shelf, const rf_vector *values,
+                                     rf_bounds narrow, rf_array *out);
 /* The same for integers, which may also be codes or run ends. */
 RF_MUST_CHECK rf_status rf_shelf_put_integers(rf_context *cx, rf_shelf *shelf,
                                               const rf_vector *values, rf_bounds narrow,

@@ -188,6 +188,32 @@ Test(load, joins_runs_and_shares_dictionaries_whatever_the_batches) {
     array_release(&batch);
 }
 
+/* Strings around the memo's longest key that differ only in their size or their last byte. */
+Test(load, a_dictionary_tells_similar_strings_apart) {
+    enum { ROWS = 9000, LONGEST = 28 };
+    char *words = calloc(ROWS, LONGEST + 1), *next = words;
+    for (int row = 0; row < ROWS; row++) {
+        const int64_t size = scramble(row) % LONGEST + 1;
+        next = (char *)memset(next, 'a', (size_t)size) + size;
+        next[-1] = "abN"[scramble(row + ROWS) % 3];
+        *next++ = row + 1 < ROWS ? ' ' : '\0';
+    }
+    test_array column = array_of("z", words), batch = array_batch(&column, NULL, 1);
+    struct ArrowArray *strings = batch.array.children[0];
+    char *bytes = (char *)strings->buffers[2];
+    for (int32_t i = 0; i < ((const int32_t *)strings->buffers[1])[ROWS]; i++)
+        bytes[i] = bytes[i] == 'a' ? 0 : bytes[i];
+    rf_session *session = new_session((rf_session_options){0});
+    struct ArrowArrayStream stream = stream_in_batches(&batch, ROWS);
+    CHECK(rf_load(session, "t", &stream, NULL, &error));
+    cr_assert_eq(inspect_column(session).encoding, RF_ENCODING_DICT);
+    expect_table(session, &batch);
+    expect_sound_segments(session);
+    end_session(session);
+    array_release(&batch);
+    free(words);
+}
+
 static int64_t falls_between_chunks(int64_t row) {
     return row % RF_CHUNK_ENTRIES;
 }
