@@ -5,7 +5,9 @@
 #include "exec/table/stored.h"
 #include "tests/tables/support.h"
 
-enum { ROWS = 60000, READS = 256, SLOW = 1000, FAST = 5, SECOND = 1000000000 };
+/* The reads of one call are too few to ask for an index by themselves. */
+enum { READS = 32, CALLS = RF_WINDOW_SAMPLES * RF_SAMPLE_READS / READS };
+enum { ROWS = 60000, SLOW = 1000, FAST = 5, SECOND = 1000000000 };
 
 typedef struct bench {
     rf_session *session;
@@ -47,7 +49,7 @@ static void finish(bench *self) {
 static void read_table(bench *self, const char *name, int windows, int64_t nanoseconds) {
     test_random random = {++self->seed, 0};
     self->tick = nanoseconds * READS;
-    for (int sample = 0; sample < windows * RF_WINDOW_SAMPLES; sample++) {
+    for (int call = 0; call < windows * CALLS; call++) {
         int64_t rows[READS];
         struct ArrowArrayStream stream;
         for (int i = 0; i < READS; i++)
@@ -90,7 +92,7 @@ Test(feedback, climbs_one_rung_at_a_time_and_ends_flat) {
     start(&self, (rf_session_options){0}, (rf_load_options){0});
     cr_assert_str_eq(after(&self, 3, FAST), "search");
     cr_assert_float_eq(inspect_column(self.session).p95_ns, FAST, 0.01);
-    cr_assert_eq(inspect_column(self.session).random_reads, 3 * RF_WINDOW_SAMPLES * READS);
+    cr_assert_eq(inspect_column(self.session).random_reads, 3 * CALLS * READS);
     cr_assert_str_eq(after(&self, 1, SLOW), "index");
     cr_assert_str_eq(after(&self, 2, FAST), "index");
     cr_assert_str_eq(after(&self, 1, SLOW), "cache");
@@ -129,13 +131,13 @@ Test(feedback, rising_positions_and_a_generous_budget_change_nothing) {
     for (int i = 0; i < READS; i++)
         rows[i] = i * 100;
     self.tick = SECOND;
-    for (int i = 0; i < 2 * RF_WINDOW_SAMPLES; i++) {
+    for (int i = 0; i < 2 * CALLS; i++) {
         struct ArrowArrayStream stream;
         CHECK(rf_table_take(self.session, "t", NULL, 0, rows, READS, &stream, &error));
         stream.release(&stream);
     }
     cr_assert_str_eq(inspect_column(self.session).access, "search");
-    cr_assert_eq(inspect_column(self.session).sorted_reads, 2 * RF_WINDOW_SAMPLES * READS);
+    cr_assert_eq(inspect_column(self.session).sorted_reads, 2 * CALLS * READS);
     finish(&self);
 }
 
