@@ -92,10 +92,11 @@ static rf_status add_stage(rf_pipeline *pipeline, rf_stage *const *inputs, int i
         if (inputs[i]->is_consumed)
             return RF_FAIL(cx, RF_ERROR_INVALID, "a stage can be the input of only one other");
         inputs[i]->is_consumed = true;
-        depth = (int)rf_max64(depth, inputs[i]->depth + 1);
+        const int levels = inputs[i]->node->kind->is_streaming ? 1 : RF_HEAVY_STEP_LEVELS;
+        depth = (int)rf_max64(depth, inputs[i]->depth + levels);
     }
     if (depth > RF_MAX_RELATION_DEPTH)
-        return RF_FAIL(cx, RF_ERROR_LIMIT, "a pipeline is at most %d stages deep",
+        return RF_FAIL(cx, RF_ERROR_LIMIT, "the pipeline is more than %d levels deep",
                        RF_MAX_RELATION_DEPTH);
     RF_NEW(cx, pipeline->arena, *out, 1);
     **out = (rf_stage){.pipeline = pipeline, .depth = depth};

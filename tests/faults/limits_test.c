@@ -116,9 +116,9 @@ Test(limits, depth) {
          FAR},
         {"SELECT ", "nullif(", "id", ", #)", " FROM status", 8, DEEP},
         {"SELECT * FROM ", "(SELECT id + 1 AS id FROM ", "status", " LIMIT 99)", "", 50, FAR},
-        {"SELECT * FROM ", "(SELECT DISTINCT id FROM ", "status", " ORDER BY id)", "", 40, FAR},
-        {"SELECT * FROM ", "passed((SELECT * FROM ", "given", "))", "", 40, FAR},
-        {"SELECT * FROM ", "(SELECT lag(id) OVER () AS id FROM ", "status", ")", "", 50, FAR},
+        {"SELECT * FROM ", "(SELECT DISTINCT id FROM ", "status", " ORDER BY id)", "", 15, FAR},
+        {"SELECT * FROM ", "passed((SELECT * FROM ", "given", "))", "", 25, FAR},
+        {"SELECT * FROM ", "(SELECT lag(id) OVER () AS id FROM ", "status", ")", "", 25, FAR},
         {"SELECT count(*) FROM status t0", "", "", " JOIN status t# ON t#.id = t@.id", "",
          RF_MAX_QUERY_TABLES - 1, FAR},
         {"WITH w0 AS (SELECT id FROM status)", "", "", ", w# AS (SELECT id + id AS id FROM w@)",
@@ -135,6 +135,33 @@ Test(limits, depth) {
             self.count += 1 + form->within / 20;
             on_small_stack(run_trial, &self);
         }
+    }
+}
+
+/* Stacks one kind of stage until the pipeline is refused, and runs it at each depth. */
+static void *deepen_pipeline(void *kind) {
+    const rf_wire_order order = {.column = "id"};
+    const rf_wire_output id = {.name = "id"};
+    rf_pipeline *p = rf_pipeline_create(session);
+    rf_stage *stage = rf_wire_scan(p, "status", &id.name, 1);
+    rf_result *result;
+    while (rf_pipeline_explain(p, stage, NULL, true, &result, &error) == RF_OK) {
+        rf_result_destroy(result);
+        switch (*(int *)kind) {
+        case 0: stage = rf_wire_project(p, stage, &id, 1); break;
+        case 1: stage = rf_wire_aggregate(p, stage, &id, 1, NULL, 0); break;
+        case 2: stage = rf_wire_top(p, stage, &order, 1, 9); break;
+        default: stage = rf_wire_operator(p, stage, "passed"); break;
+        }
+    }
+    rf_pipeline_destroy(p);
+    return NULL;
+}
+
+Test(limits, depth_of_a_pipeline) {
+    for (int kind = 0; kind < 4; kind++) {
+        on_small_stack(deepen_pipeline, &kind);
+        cr_assert_eq(error.status, RF_ERROR_LIMIT, "%s", error.message);
     }
 }
 

@@ -32,6 +32,45 @@ static bool check_thread(void *state, rf_progress progress) {
     return true;
 }
 
+/* The caller's part of this source ends once another thread has begun one, which never does. So the
+ * caller has nothing to do but wait, and must go on polling. */
+
+static atomic_bool worker_has_begun;
+
+static rf_status open_part(void *context, const rf_scan_request *request, void **cursor,
+                           rf_error *failure) {
+    (void)request, (void)failure;
+    *cursor = context;
+    return RF_OK;
+}
+
+static rf_status next_of_part(void *cursor, struct ArrowArray *out, rf_error *failure) {
+    if (!pthread_equal(pthread_self(), main_thread)) {
+        worker_has_begun = true;
+        return rf_plain_batch(cursor, NULL, 0, 1, out, failure);
+    }
+    while (!worker_has_begun)
+        sched_yield();
+    return RF_OK;
+}
+
+static bool stop_at_third_poll(void *polls, rf_progress progress) {
+    return check_thread(NULL, progress) && ++*(int *)polls < 3;
+}
+
+static void cancel_while_waiting(rf_session *session) {
+    const rf_custom_source source = {rf_session_memory(session), .part_count = 2, .open = open_part,
+                                     .next = next_of_part};
+    struct ArrowSchema schema;
+    rf_result *result;
+    int polls = 0;
+    const rf_query_options options = {.poll = stop_at_third_poll, .poll_state = &polls};
+    CHECK(!rf_plain_schema(NULL, &(rf_plain_column){.name = "x", "l"}, 1, &schema, &error) &&
+          !rf_register_source(session, "endless", &schema, &source, &error));
+    CHECK(rf_query(session, "SELECT count(*) FROM endless", &options, &result, &error) ==
+          RF_ERROR_CANCELLED);
+}
+
 int main(void) {
     workload *data = workload_make(20000);
     rf_session *session =
@@ -54,6 +93,7 @@ int main(void) {
         rf_result_destroy(result);
         expect_answer(session, "SELECT max(id) FROM status", (rf_query_options){0}, "19999");
     }
+    cancel_while_waiting(session);
     rf_session_destroy(session);
     workload_free(data);
     return 0;
