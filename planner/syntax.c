@@ -152,3 +152,14 @@ const rf_term *rf_build_constant(rf_builder *builder, const char *place, const r
                             .place = place,
                             .constant = rf_build_copy(builder, &constant, sizeof constant)});
 }
+
+bool rf_same_term(const rf_term *a, const rf_term *b) {
+    if (a->kind != b->kind || a->depth != b->depth || a->parameter != b->parameter ||
+        a->args.count != b->args.count ||
+        !rf_same_name(a->name ? a->name : "", b->name ? b->name : ""))
+        return false;
+    for (int i = 0; i < a->args.count; i++)
+        if (!rf_same_term(a->args.items[i], b->args.items[i]))
+            return false;
+    return true;
+}

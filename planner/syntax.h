@@ -129,6 +129,9 @@ static inline bool rf_term_calls(const rf_term *term, const char *name) {
     return term->kind == RF_TERM_CALL && strcmp(term->name, name) == 0;
 }
 
+/* Whether two terms of SQL text are written alike, but for aliases, qualifiers and letter case. */
+bool rf_same_term(const rf_term *a, const rf_term *b);
+
 /* The name of an output column that has no alias: the term as DuckDB would write it. */
 void rf_term_describe(const rf_term *term, rf_text *out);
 

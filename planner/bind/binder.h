@@ -150,7 +150,7 @@ rf_status rf_fail_unknown_column(rf_binder *binder, const rf_scope *scope, const
 /* A block over `from`, in the arena, since blocks nest. */
 RF_MUST_CHECK rf_status rf_query_block_make(rf_binder *binder, const rf_bound *from,
                                             rf_query_block **out);
-/* The newest item of that name, or NULL. */
+/* The last output with that alias, or else the one of that name. NULL if there is none, or two. */
 const rf_item *rf_find_item(const rf_query_block *block, const char *name, bool must_be_aliased);
 /* A whole term of a clause, which may contain what `allowed` says. */
 RF_MUST_CHECK rf_status rf_bind_clause(rf_query_block *block, const char *clause, unsigned allowed,

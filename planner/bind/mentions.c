@@ -95,7 +95,8 @@ bool rf_is_mentioned(const void *binder, const char *column_name) {
     rf_binder *own = (rf_binder *)binder;
     rf_mentions *mentions = &own->mentions;
     if (!mentions->is_made) {
-        walk w = {.cx = own->cx, .arena = own->arena, .mentions = mentions};
+        rf_context quiet = {.memory = own->cx->memory};
+        walk w = {.cx = &quiet, .arena = own->arena, .mentions = mentions};
         mentions->is_made = true;
         mentions->is_complete = visit_relation(&w, own->statement) == RF_OK;
     }

@@ -25,10 +25,13 @@ typedef struct late_terms {
     RF_LIST(sort_term) order;
 } late_terms;
 
+/* A name means the last output that has it as an alias, so one without must not hide that. */
 static rf_status add_item(rf_query_block *block, rf_item item) {
     rf_binder *binder = block->binder;
+    const bool is_shadowed = !item.is_aliased && rf_find_item(block, item.name, true);
     RF_PUSH(binder, block->items, item);
-    return rf_index_add(binder->cx, binder->arena, &block->item_index, rf_name_hash(item.name));
+    return rf_index_add(binder->cx, binder->arena, &block->item_index,
+                        rf_name_hash(item.name) + is_shadowed);
 }
 
 static rf_status expand_star(rf_query_block *block, const rf_term *star) {

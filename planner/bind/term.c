@@ -33,13 +33,19 @@ rf_status rf_admit(rf_query_block *block, unsigned contents, const char *place) 
 }
 
 const rf_item *rf_find_item(const rf_query_block *block, const char *name, bool must_be_aliased) {
+    const rf_item *found = NULL;
     for (int i = rf_index_first(&block->item_index, rf_name_hash(name)); i >= 0;
          i = rf_index_next(&block->item_index, i)) {
         const rf_item *item = &block->items.items[i];
-        if (rf_same_name(item->name, name))
-            return item->is_aliased || !must_be_aliased ? item : NULL;
+        if (!rf_same_name(item->name, name))
+            continue;
+        if (found)
+            return rf_expr_equal(found->expr, item->expr) ? found : NULL;
+        if (item->is_aliased || must_be_aliased)
+            return item->is_aliased ? item : NULL;
+        found = item;
     }
-    return NULL;
+    return found;
 }
 
 static rf_status fail_unbound(rf_query_block *block, const rf_term *column) {
@@ -203,13 +209,30 @@ static rf_status bind_kind(rf_query_block *block, const rf_term *term, const rf_
     }
 }
 
+/* In HAVING, a term that repeats a key or an output means what it means there. */
+static rf_status is_restated(rf_query_block *block, const rf_term *term, bool *out) {
+    const rf_terms *const lists[] = {&block->select->keys, &block->select->outputs};
+    *out = false;
+    for (int list = 0; list < RF_COUNT_OF(lists) && term->args.count; list++) {
+        RF_TRY(rf_binder_spend(block->binder, lists[list]->count / 64));
+        for (int i = 0; i < lists[list]->count && !*out; i++)
+            *out = rf_same_term(lists[list]->items[i], term);
+    }
+    return RF_OK;
+}
+
 /* A term costs the nodes of its expression, shared ones at each use, and at least its own terms. */
 rf_status rf_bind_part(rf_query_block *block, const rf_term *term, const rf_expr **out) {
     rf_binder *binder = block->binder;
     const int64_t spent_before = binder->spent;
     if (++binder->term_depth > RF_MAX_EXPRESSION_DEPTH)
         return rf_fail_too_deep(binder->cx, term->place);
+    bool means_columns = false;
+    if (block->prefers_aliases)
+        RF_TRY(is_restated(block, term, &means_columns));
+    block->prefers_aliases ^= means_columns;
     RF_TRY(bind_kind(block, term, out));
+    block->prefers_aliases ^= means_columns;
     binder->term_depth--;
     if ((*out)->depth > RF_MAX_EXPRESSION_DEPTH + CAST_LEVELS)
         return rf_fail_too_deep(binder->cx, term->place);

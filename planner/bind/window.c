@@ -21,16 +21,17 @@ bool rf_is_window_function(const char *name) {
 }
 
 static rf_status resolve(rf_query_block *block, const rf_term *call, const rf_window_syntax **out) {
+    const rf_named_window *named = block->select->windows.items;
+    const int count = block->select->windows.count;
     rf_suggestion name = {.wanted = call->over->name};
     *out = name.wanted ? NULL : call->over;
-    for (int i = 0; !*out && i < block->select->windows.count; i++) {
-        const rf_named_window *named = &block->select->windows.items[i];
+    for (int i = 0; !*out && i < count; i++) {
         RF_TRY(rf_binder_spend(block->binder, 1));
-        if (rf_same_name(named->name, name.wanted))
-            *out = named->window;
-        else
-            rf_suggest(&name, named->name);
+        if (rf_same_name(named[i].name, name.wanted))
+            *out = named[i].window;
     }
+    for (int i = 0; !*out && i < count; i++)
+        rf_suggest(&name, named[i].name);
     return *out ? RF_OK : rf_fail_unknown(block->binder->cx, call->place, "window", &name);
 }
 

@@ -98,6 +98,8 @@ static const rf_term *parse_is(rf_parser *parser, const rf_term *left) {
 static const rf_term *parse_membership(rf_parser *parser, const rf_term *left) {
     rf_builder *builder = parser->builder;
     const bool negated = rf_accept(parser, "not");
+    if (rf_at(parser, "null"))
+        return call(parser, rf_advance(parser), "is not null", left, NULL);
     rf_term test = {.kind = RF_TERM_CALL, .place = parser->token.start};
     rf_build_add_term(builder, &test.args, left);
     if (rf_accept(parser, "between")) {

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "kernels/base/utf8.h"
 #include "planner/diagnose.h"
 
 enum { LONGEST_QUOTED_TOKEN = 40 };
@@ -72,6 +73,11 @@ rf_parser rf_parser_start(rf_builder *builder, const char *sql) {
     if (builder->status == RF_OK && size > RF_MAX_SQL_BYTES)
         builder->status = RF_FAIL(builder->cx, RF_ERROR_LIMIT,
                                   "the SQL text is longer than %d bytes", RF_MAX_SQL_BYTES);
+    const int64_t valid_size =
+        builder->status == RF_OK ? rf_utf8_valid_size(sql, (int64_t)size) : 0;
+    if (builder->status == RF_OK && valid_size < (int64_t)size)
+        builder->status = RF_FAIL(builder->cx, RF_ERROR_INVALID,
+                                  "the SQL text is not UTF-8 from byte %d on", (int)valid_size + 1);
     if (builder->status != RF_OK)
         return parser;
     char *copy = rf_arena_bytes(builder->cx, builder->arena, (int64_t)size + 2);

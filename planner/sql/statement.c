@@ -188,7 +188,9 @@ static void parse_limits(rf_parser *parser, rf_select *select) {
         } else if (!select->limit && rf_accept(parser, "fetch")) {
             if (!rf_accept(parser, "next"))
                 rf_expect(parser, "first");
-            select->limit = rf_parse_expression(parser);
+            select->limit = rf_at(parser, "row") ? rf_build_over(parser->builder, RF_TERM_NUMBER,
+                                                                 parser->token.start, "1", NULL, 0)
+                                                 : rf_parse_expression(parser);
             if (!rf_accept(parser, "row"))
                 rf_expect(parser, "rows");
             rf_expect(parser, "only");

@@ -21,6 +21,9 @@ Test(sql, columns_win_over_aliases_except_in_order_by_and_having) {
     EXPECT_ROWS("select -c as c from pairs where c < 3 order by c + 0", "0 -1 -2");
     EXPECT_ROWS("select a, sum(b) as b from pairs group by 1 having b > 1000 order by 2",
                 "2 | 1750");
+    EXPECT_ROWS("select a + 1 as a from pairs group by a + 1 having a + 1 > 2", "3");
+    EXPECT_ROWS("select a + 1 as a from pairs group by 1 having a > 2", "3");
+    EXPECT_ROWS("select -c as d, d from pairs where d > -2 order by d", "-1 0 | -1 0");
     EXPECT_ROWS("select X, x, T.x from (select 1 as x, 2 as \"X\") t", "2 | 1 | 1");
     EXPECT_ROWS("with pairs as (select max(a) m from pairs), next(n) as (select m + 1 from pairs) "
                 "from next, pairs",
@@ -101,6 +104,7 @@ Test(sql, mistakes_are_named) {
          "did you mean \"wins\"?"},
         {"select state from status, states", "write status.state or states.state"},
         {"select a from (select a, b as a from pairs)", "ambiguous"},
+        {"select x.a, y.a from pairs x, pairs y order by a", "ambiguous"},
         {"select a, b from pairs group by a",
          "\"b\" must stand in GROUP BY or inside an aggregate (line 1, column 11)"},
         {"select distinct a from pairs order by b", "SELECT DISTINCT"},
@@ -121,6 +125,7 @@ Test(sql, mistakes_are_named) {
         {"with t as (select 1), T as (select 2) from t", "twice"}};
     for (int i = 0; i < RF_COUNT_OF(cases); i++)
         expect_failure(cases[i][0], RF_ERROR_SQL, cases[i][1]);
+    expect_failure("select 'caf\xE9'", RF_ERROR_INVALID, "not UTF-8 from byte 12");
     expect_failure("select 1 +\n name from status", RF_ERROR_TYPE, "(line 1, column 10)");
     expect_failure("select * from take(pairs, (select 'x'))", RF_ERROR_TYPE,
                    "positions must be integers");
