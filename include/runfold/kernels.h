@@ -7,7 +7,10 @@
  *
  * The time follows runs wherever the operands have runs. REE results have offset 0, their last end
  * at their length and as many values as ends. Ends, and offsets of strings and lists, are widened
- * where the result needs it: a string result past 2 GiB is a large string. */
+ * where the result needs it: a string result past 2 GiB is a large string.
+ *
+ * Record batches are structs without nulls. Slice, concat, filter, equals, decode and adapt work on
+ * them column by column, so that columns keep their encodings. */
 #ifndef RUNFOLD_KERNELS_H
 #define RUNFOLD_KERNELS_H
 

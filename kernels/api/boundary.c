@@ -109,7 +109,7 @@ rf_status rf_series_repeat(rf_memory *memory, rf_scalar value, int64_t row_count
 static rf_status to_array(rf_job *job, const rf_series *series, struct ArrowSchema *schema,
                           struct ArrowArray *out) {
     if (series->chunk_count != 1) {
-        RF_TRY(rf_job_join(job, &series, 1, rf_storage_of(&series->model)));
+        RF_TRY(rf_job_concat(job, &series, 1));
         series = job->result;
     }
     const rf_array *array = series->chunk_count ? series->chunks->array : &series->model;

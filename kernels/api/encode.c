@@ -42,16 +42,22 @@ static bool is_read_by(const rf_array *model, const rf_consumer *consumer) {
     return true;
 }
 
-static rf_status decode(rf_job *job, const rf_series *series) {
-    if (is_read_by(&series->model, &(rf_consumer){0}))
-        return rf_job_share(job, series);
-    RF_TRY(rf_job_join(job, &series, 1, (rf_storage){0}));
-    if (!is_read_by(&series->model, &(rf_consumer){.reads_dictionaries = true})) {
+static rf_status flatten(rf_job *job, const rf_series *const *parts, int64_t part_count,
+                         const void *unused) {
+    if (rf_are_batches(parts, part_count))
+        return rf_job_by_column(job, parts, part_count, flatten, unused);
+    RF_TRY(rf_job_join(job, parts, part_count, (rf_storage){0}));
+    if (!is_read_by(&parts[0]->model, &(rf_consumer){.reads_dictionaries = true})) {
         rf_tally(&job->cx, RF_COUNTER_DECODES, 1);
-        rf_tally(&job->cx, RF_COUNTER_ROWS_DECODED, series->row_count);
+        rf_tally(&job->cx, RF_COUNTER_ROWS_DECODED, job->result->row_count);
         rf_tally(&job->cx, RF_COUNTER_BYTES_DECODED, rf_array_bytes(&job->result->model));
     }
     return RF_OK;
+}
+
+static rf_status decode(rf_job *job, const rf_series *series) {
+    return is_read_by(&series->model, &(rf_consumer){0}) ? rf_job_share(job, series)
+                                                         : flatten(job, &series, 1, NULL);
 }
 
 rf_status rf_series_decode(const rf_series *series, rf_series **out, rf_error *error) {
@@ -67,13 +73,6 @@ typedef struct adaptation {
     bool of_batches;
     rf_buffer arrays;
 } adaptation;
-
-static bool is_record_batches(const rf_series *series) {
-    for (int64_t i = 0; i < series->chunk_count; i++)
-        if (series->chunks[i].array->validity)
-            return false;
-    return series->model.layout == RF_LAYOUT_STRUCT;
-}
 
 static rf_status keep_batch(adaptation *work) {
     rf_job *job = work->job;
@@ -111,7 +110,7 @@ static rf_status adapt_chunk(adaptation *work, const rf_array *chunk, rf_array *
 }
 
 static rf_status run_adapter(rf_job *job, const rf_series *series, rf_adapter_spec spec) {
-    adaptation work = {.job = job, .of_batches = is_record_batches(series)};
+    adaptation work = {.job = job, .of_batches = rf_are_batches(&series, 1)};
     const rf_type *type = series->model.type;
     const rf_field whole = {"values", type, rf_array_encoding(&series->model)};
     rf_array wrapped, *arrays;
@@ -193,7 +192,14 @@ static bool vectors_identical(const rf_vector *a, const rf_vector *b) {
 static rf_status equals(rf_job *job, const rf_series *a, const rf_series *b, bool *out) {
     RF_TRY(rf_series_check(&job->cx, b));
     *out = a->row_count == b->row_count && rf_type_equal(a->model.type, b->model.type);
-    for (rf_walk walk = {.series = {a, b}}; *out && rf_walk_next(job, &walk);) {
+    const bool by_column = rf_are_batches((const rf_series *[]){a, b}, 2);
+    for (int i = 0; by_column && *out && i < a->model.type->child_count; i++) {
+        const rf_series *left, *right;
+        RF_TRY(rf_series_column(job, a, i, &left));
+        RF_TRY(rf_series_column(job, b, i, &right));
+        RF_TRY(equals(job, left, right, out));
+    }
+    for (rf_walk walk = {.series = {a, b}}; !by_column && *out && rf_walk_next(job, &walk);) {
         rf_column sides[2];
         for (int i = 0; i < 2; i++) {
             RF_TRY(rf_walk_column(job, &walk, i, &sides[i]));

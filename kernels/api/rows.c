@@ -1,5 +1,6 @@
 /* The kernels that choose rows: slice, concat, filter and take. None looks at a value. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "kernels/api/series.h"
 #include "kernels/base/thresholds.h"
@@ -44,16 +45,12 @@ static bool has_dictionary(const rf_storage *storage) {
     return storage->encoding & (RF_DICTIONARY | RF_DICTIONARY_RUNS);
 }
 
-static rf_status concat(rf_job *job, const rf_series *const *parts, int64_t part_count) {
+static rf_status join(rf_job *job, const rf_series *const *parts, int64_t part_count,
+                      const void *unused) {
+    if (rf_are_batches(parts, part_count))
+        return rf_job_by_column(job, parts, part_count, join, unused);
     rf_storage storage = rf_storage_of(&parts[0]->model);
     for (int64_t i = 1; i < part_count; i++) {
-        RF_TRY(rf_series_check(&job->cx, parts[i]));
-        if (!rf_type_equal(parts[i]->model.type, parts[0]->model.type))
-            return RF_FAIL(&job->cx, RF_ERROR_TYPE,
-                           "concat needs one type, but part 0 is %s and part %" PRId64 " is %s%s",
-                           parts[0]->type_name.text, i,
-                           parts[i]->model.type->child_count ? "another " : "",
-                           parts[i]->type_name.text);
         const rf_storage part = rf_storage_of(&parts[i]->model);
         storage.encoding = encoding_with((storage.encoding | part.encoding) & RF_ANY_RUNS,
                                          has_dictionary(&storage) && has_dictionary(&part));
@@ -65,6 +62,18 @@ static rf_status concat(rf_job *job, const rf_series *const *parts, int64_t part
     return rf_job_join(job, parts, part_count, storage);
 }
 
+rf_status rf_job_concat(rf_job *job, const rf_series *const *parts, int64_t part_count) {
+    for (int64_t i = 1; i < part_count; i++) {
+        RF_TRY(rf_series_check(&job->cx, parts[i]));
+        const char *first = parts[0]->type_name.text, *other = parts[i]->type_name.text;
+        if (!rf_type_equal(parts[i]->model.type, parts[0]->model.type))
+            return RF_FAIL(&job->cx, RF_ERROR_TYPE,
+                           "concat needs one type, but part 0 is %s and part %" PRId64 " is %s%s",
+                           first, i, strcmp(first, other) == 0 ? "another " : "", other);
+    }
+    return join(job, parts, part_count, NULL);
+}
+
 rf_status rf_series_concat(const rf_series *const *parts, int64_t part_count, rf_series **out,
                            rf_error *error) {
     if (!parts || part_count < 1) {
@@ -72,7 +81,7 @@ rf_status rf_series_concat(const rf_series *const *parts, int64_t part_count, rf
         *out = NULL;
         return RF_FAIL(&cx, RF_ERROR_INVALID, "concat needs at least one part");
     }
-    RF_RUN_JOB(parts[0], concat(&job, parts, part_count), out, error);
+    RF_RUN_JOB(parts[0], rf_job_concat(&job, parts, part_count), out, error);
 }
 
 /* The null type stands for any other. */
@@ -82,9 +91,11 @@ static rf_status check_type(rf_job *job, const rf_series *series, rf_type_id id,
     return RF_FAIL(&job->cx, RF_ERROR_TYPE, "%s, not %s", rule, series->type_name.text);
 }
 
-static rf_status filter(rf_job *job, const rf_series *series, const rf_series *mask) {
-    RF_TRY(rf_series_check_pair(&job->cx, series, mask));
-    RF_TRY(check_type(job, mask, RF_TYPE_BOOL, "a mask must be boolean"));
+static rf_status keep_rows(rf_job *job, const rf_series *const *parts, int64_t part_count,
+                           const void *argument) {
+    if (rf_are_batches(parts, part_count))
+        return rf_job_by_column(job, parts, part_count, keep_rows, argument);
+    const rf_series *series = parts[0], *mask = argument;
     rf_builder *builder;
     RF_TRY(rf_job_builder(job, series->model.type, rf_storage_of(&series->model), &builder));
     for (rf_walk walk = {.series = {series, mask}};
@@ -102,6 +113,12 @@ static rf_status filter(rf_job *job, const rf_series *series, const rf_series *m
         RF_TRY(rf_builder_append(&job->cx, builder, &column));
     }
     return rf_job_build(job, builder);
+}
+
+static rf_status filter(rf_job *job, const rf_series *series, const rf_series *mask) {
+    RF_TRY(rf_series_check_pair(&job->cx, series, mask));
+    RF_TRY(check_type(job, mask, RF_TYPE_BOOL, "a mask must be boolean"));
+    return keep_rows(job, &series, 1, mask);
 }
 
 rf_status rf_series_filter(const rf_series *series, const rf_series *mask, rf_series **out,

@@ -80,6 +80,7 @@ static rf_status set_model(rf_job *job, const rf_array *model) {
 rf_status rf_job_set(rf_job *job, const rf_array *model, const rf_array *arrays,
                      int64_t array_count) {
     rf_series *result = job->result;
+    result->chunk_count = result->row_count = 0;
     RF_NEW(&job->cx, job->arena, result->chunks, array_count);
     for (int64_t i = 0; i < array_count; i++) {
         if (arrays[i].row_count == 0)

@@ -64,6 +64,24 @@ RF_MUST_CHECK rf_status rf_job_build(rf_job *job, rf_builder *builder);
 RF_MUST_CHECK rf_status rf_job_join(rf_job *job, const rf_series *const *parts, int64_t part_count,
                                     rf_storage storage);
 
+/* The same, in the encoding that rf_series_concat promises. */
+RF_MUST_CHECK rf_status rf_job_concat(rf_job *job, const rf_series *const *parts,
+                                      int64_t part_count);
+
+/* Record batches: flat structs that have fields and no nulls. */
+
+bool rf_are_batches(const rf_series *const *parts, int64_t part_count);
+/* One column, for reading during the job. */
+RF_MUST_CHECK rf_status rf_series_column(rf_job *job, const rf_series *batches, int column,
+                                         const rf_series **out);
+/* Makes the job's result, in one array. */
+typedef rf_status (*rf_parts_kernel)(rf_job *job, const rf_series *const *parts, int64_t part_count,
+                                     const void *argument);
+/* The result is one batch of what `kernel` makes of each column. */
+RF_MUST_CHECK rf_status rf_job_by_column(rf_job *job, const rf_series *const *parts,
+                                         int64_t part_count, rf_parts_kernel kernel,
+                                         const void *argument);
+
 /* Reading one or two series of the same length in step. Start with (rf_walk){.series = {a, b}}. */
 typedef struct rf_walk {
     const rf_series *series[2];

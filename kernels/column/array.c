@@ -183,6 +183,14 @@ rf_status rf_array_slice(rf_context *cx, rf_arena *arena, const rf_array *array,
         slice.data = ends;
         slice.run_count = run_count;
         slice.children = values;
+    } else if (array->layout == RF_LAYOUT_STRUCT && !array->validity) {
+        rf_array *fields;
+        RF_NEW(cx, arena, fields, array->type->child_count);
+        for (int i = 0; i < array->type->child_count; i++)
+            RF_TRY(rf_array_slice(cx, arena, &array->children[i], slice.offset, row_count,
+                                  &fields[i]));
+        slice.offset = 0;
+        slice.children = fields;
     }
     *out = slice;
     return RF_OK;

@@ -78,7 +78,8 @@ RF_MUST_CHECK rf_status rf_array_struct(rf_context *cx, rf_arena *arena, const r
                                         const rf_array *columns, int column_count,
                                         int64_t row_count, rf_array *out);
 /* A range of rows, sharing all values. Runs get new ends, with offset 0, as many values as ends and
- * the last end at `row_count`. Other layouts only get an offset. */
+ * the last end at `row_count`. A struct without nulls, which may be a record batch, has its fields
+ * sliced. Other layouts only get an offset. */
 RF_MUST_CHECK rf_status rf_array_slice(rf_context *cx, rf_arena *arena, const rf_array *array,
                                        int64_t first_row, int64_t row_count, rf_array *out);
 

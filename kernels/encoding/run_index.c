@@ -9,6 +9,7 @@ enum {
     SEARCH_LANES = 16, /* searches that go in step */
     /* One search costs as much as indexing about this many runs. (take, scattered) */
     RUNS_PER_READ = 32,
+    CACHED_INDEX = 512 << 10, /* bytes */
     CURSORS = 4,
     /* Rows and ends are merged unless one has this many times more. (take, rising) */
     MERGE_RATIO = 16,
@@ -138,8 +139,19 @@ RF_INLINE uint32_t count_bits(uint32_t bits) {
     return (bits + (bits >> 16)) & 0x3F;
 }
 
-static void locate_by_index(const rf_array *array, rf_run_index index, const int64_t *restrict rows,
-                            int64_t count, int64_t *restrict runs) {
+/* From a run at or just before that of `row`: a few steps without a branch nearly always do. */
+RF_INLINE int64_t settle(const rf_array *array, rf_lane lane, int64_t run, int64_t row) {
+    const int64_t at = array->offset + row;
+    for (int step = 0; step < 3; step++)
+        run += end_at(array, lane, run) <= at;
+    return end_at(array, lane, run) <= at ? rf_run_advance(array, run, row) : run;
+}
+
+/* The rows that must look at the ends are listed on the way if the index is `in_cache`. If it is
+ * not, that would make each load wait for the one before. */
+RF_INLINE void locate_by_index(const rf_array *array, rf_lane lane, rf_run_index index,
+                               bool in_cache, const int64_t *restrict rows, int64_t count,
+                               int64_t *restrict runs) {
     enum { STEP = 512 };
     uint32_t bases[STEP], starts[STEP]; /* up to the row's cell, which is the highest bit */
     uint16_t unsure[STEP];
@@ -149,19 +161,23 @@ static void locate_by_index(const rf_array *array, rf_run_index index, const int
         for (int64_t i = 0; i < size; i++) {
             const int64_t cell = rows[first + i] >> index.shift;
             const rf_run_block block = index.runs[cell >> CELL_BITS];
-            __builtin_prefetch(
-                (const void *)((uintptr_t)&rows[first + i] +
-                               count * sizeof *rows)); /* the next batch, most likely */
             bases[i] = block.run;
             starts[i] = block.starts << (~cell & 31);
-            unsure[unsure_count] = (uint16_t)i;
-            unsure_count += starts[i] >> 31;
+            if (in_cache) {
+                unsure[unsure_count] = (uint16_t)i;
+                unsure_count += starts[i] >> 31;
+            }
+            /* The caller's next batch of rows most likely follows this one. */
+            __builtin_prefetch((const void *)((uintptr_t)&rows[first + i] + count * sizeof *rows));
         }
         for (int64_t i = 0; i < size; i++)
             runs[first + i] = index.first_run + (bases[i] + count_bits(starts[i]));
-
-        for (const uint16_t *i = unsure; index.shift && i < unsure + unsure_count; i++)
-            runs[first + *i] = rf_run_advance(array, index.first_run + bases[*i], rows[first + *i]);
+        for (int64_t i = 0; !in_cache && index.shift && i < size; i++) {
+            unsure[unsure_count] = (uint16_t)i;
+            unsure_count += starts[i] >> 31;
+        }
+        for (const uint16_t *i = unsure; i < unsure + unsure_count; i++)
+            runs[first + *i] = settle(array, lane, index.first_run + bases[*i], rows[first + *i]);
     }
 }
 
@@ -190,7 +206,10 @@ void rf_runs_locate(rf_context *cx, const rf_array *array, const rf_run_index *i
         BY_END_LANE(locate_by_cursor, array, rows, count, runs);
     } else if (index && index->runs) {
         rf_tally(cx, RF_COUNTER_INDEX_READS, count);
-        locate_by_index(array, *index, rows, count, runs);
+        if (index->shift && index->bytes <= CACHED_INDEX)
+            BY_END_LANE(locate_by_index, array, *index, true, rows, count, runs);
+        else
+            BY_END_LANE(locate_by_index, array, *index, false, rows, count, runs);
     } else {
         rf_tally(cx, RF_COUNTER_SEARCH_READS, count);
         BY_END_LANE(locate_by_search, array, rows, count, runs);

@@ -210,6 +210,57 @@ Test(cases, a_trillion_rows, .timeout = 60) {
     FAILS(rf_series_decode(x, &none, &error), RF_ERROR_MEMORY, "memory limit");
 }
 
+Test(cases, record_batches_keep_the_runs_of_their_columns, .timeout = 60) {
+    const int64_t trillion = 1000000000000;
+    test_array column =
+        array_runs(array_of("l", "10 1000000000000"), array_of("l", "1 2"), 0, trillion);
+    rf_series *batch = keep(series_of(array_batch(&column, NULL, 1))), *twice, *part;
+    SUCCEEDS(rf_series_concat(BOTH(batch, batch), &twice, &error));
+    SUCCEEDS(rf_series_slice(keep(twice), trillion, trillion, &part, &error));
+    bool equal;
+    SUCCEEDS(rf_series_equals(keep(part), batch, &equal, &error));
+    cr_expect(equal);
+    test_array exported = series_export(part);
+    cr_expect(exported.array.offset == 0 && exported.array.children[0]->length == trillion);
+    array_release(&exported);
+    rf_series *mask = keep(series_of(
+        array_runs(array_of("l", "9 11 1000000000000"), array_of("b", "F T N"), 0, trillion)));
+    GIVES(rf_series_filter(batch, mask, &out, &error), "{1} {2}");
+}
+
+Test(cases, take_from_many_runs) {
+    enum { ROWS = 1 << 23, READS = 1 << 16 };
+    static int32_t ends[ROWS / 64], numbers[ROWS / 64];
+    static int64_t rows[READS];
+    test_random random = {1, 0};
+    int32_t run_count = 0, row_count = 0;
+    for (; run_count < ROWS / 64; run_count++) {
+        ends[run_count] = row_count += (int32_t)random_between(&random, 1, run_count % 2 ? 3 : 250);
+        numbers[run_count] = run_count;
+    }
+    test_array parts[2] = {array_node("i", run_count), array_node("i", run_count)};
+    for (int i = 0; i < 2; i++) {
+        array_add_buffer(&parts[i], NULL, 0, false);
+        array_add_buffer(&parts[i], i ? numbers : ends, sizeof ends, false);
+    }
+    rf_series *x = keep(series_of(array_runs(parts[0], parts[1], 0, row_count))), *indices, *out;
+    for (int rising = 0; rising < 2; rising++) {
+        for (int i = 0; i < READS; i++)
+            rows[i] =
+                rising ? (int64_t)i * row_count / READS : random_between(&random, 0, row_count - 1);
+        SUCCEEDS(rf_series_from_values(NULL, "l", rows, READS, &indices, &error));
+        SUCCEEDS(rf_series_take(x, keep(indices), &out, &error));
+        const rf_series_info info = rf_series_describe(keep(out));
+        cr_expect_eq(rising ? info.cursor_reads : info.index_reads, READS);
+        for (int i = 0; i < READS; i++) {
+            rf_cell cell;
+            SUCCEEDS(rf_series_get(out, i, &cell, &error));
+            const int64_t run = cell.value.integer;
+            REQUIRE(rows[i] < ends[run] && (run == 0 || rows[i] >= ends[run - 1]), "read %d", i);
+        }
+    }
+}
+
 Test(cases, take_picks_its_way_by_the_indices) {
     enum { ROWS = 4000 };
     static int64_t rising[ROWS], scattered[ROWS];

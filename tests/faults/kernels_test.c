@@ -120,12 +120,14 @@ Test(kernels, every_allocation_may_fail) {
     const array_recipe recipes[] = {
         {"i", .end_width = 16, .unaligned = true}, {"d:15,2", .codes = "C"},
         {"u", .end_width = 32, .codes = "i"},      {"vz", .end_width = 0},
-        {"+s(~l,+l(#u),b)", .end_width = 64},
+        {"+s(~l,+l(#u),b)", .end_width = 64},      {"+s(~u,l)", .end_width = 0},
     };
     for (size_t i = 0; i < sizeof recipes / sizeof *recipes; i++)
         for (int kernel = 0; kernel < (i < 2 ? KERNEL_COUNT : FIRST_FOR_NUMBERS); kernel++) {
             case_to_run run = {recipes[i], kernel, NULL};
-            run.recipe.nulls = run.recipe.sliced = true;
+            run.recipe.nulls =
+                i + 1 < sizeof recipes / sizeof *recipes; /* the last: record batches */
+            run.recipe.sliced = true;
             run.recipe.mean_run = 3;
             char what[64];
             (void)snprintf(what, sizeof what, "kernel %d on %s", kernel, run.recipe.type);
