@@ -254,8 +254,14 @@ static rf_status reserve_strings(rf_context *cx, rf_builder *builder, const rf_a
 rf_status rf_builder_append_array(rf_context *cx, rf_builder *builder, const rf_array *array,
                                   int64_t first_row, int64_t row_count) {
     const int64_t end = first_row + row_count;
-    if (builder->entries.layout == RF_LAYOUT_BYTES && !has_runs(builder) &&
-        row_count > RF_BATCH_ENTRIES)
+    const bool makes_offsets = builder->entries.layout == RF_LAYOUT_BYTES && !has_runs(builder);
+    if (makes_offsets && array->layout == RF_LAYOUT_BYTES && row_count) {
+        rf_arena_reset(builder->scratch);
+        builder->row_count += row_count;
+        return rf_flat_append_bytes(cx, builder->scratch, &builder->entries, array, first_row,
+                                    row_count);
+    }
+    if (makes_offsets && row_count > RF_BATCH_ENTRIES)
         RF_TRY(reserve_strings(cx, builder, array, first_row, end));
     for (rf_array_reader reader = rf_reader_at(array, first_row); reader.end < end;) {
         rf_column window;

@@ -206,6 +206,38 @@ rf_status rf_flat_append_where(rf_context *cx, rf_arena *scratch, rf_flat *flat,
     return rf_flat_append(cx, scratch, flat, &column);
 }
 
+RF_INLINE void shift_offsets(const void *offsets, rf_lane from, int64_t first, int64_t count,
+                             int64_t shift, rf_lane to, void *restrict out) {
+    for (int64_t i = 0; i < count; i++)
+        rf_lane_store(out, to, i, rf_lane_load(offsets, from, first + i) + shift);
+}
+
+rf_status rf_flat_append_bytes(rf_context *cx, rf_arena *scratch, rf_flat *flat,
+                               const rf_array *array, int64_t first_row, int64_t row_count) {
+    const int64_t first = array->offset + first_row;
+    const int64_t start = rf_lane_load(array->data, array->lane, first);
+    const int64_t size = rf_lane_load(array->data, array->lane, first + row_count) - start;
+    const int64_t shift = flat->bytes.size - start;
+    rf_column nulls = {.row_count = row_count, .values.count = row_count};
+    void *offsets;
+    RF_TRY(rf_buffer_append(cx, flat->arena, &flat->bytes, array->bytes + start, size));
+    RF_TRY(rf_flat_widen(cx, flat, flat->bytes.size));
+    RF_TRY(rf_flat_reserve(cx, flat, row_count, &offsets));
+    if (array->lane == RF_LANE_I32 && flat->lane == RF_LANE_I32)
+        shift_offsets(array->data, RF_LANE_I32, first + 1, row_count, shift, RF_LANE_I32, offsets);
+    else
+        shift_offsets(array->data, array->lane, first + 1, row_count, shift, flat->lane, offsets);
+    if (array->validity) {
+        uint64_t *words;
+        RF_ALLOC(cx, scratch, words, rf_word_count(row_count));
+        rf_bits_copy(words, 0, array->validity, first, row_count);
+        nulls.values.validity = words;
+    }
+    RF_TRY(write_validity(cx, scratch, flat, &nulls));
+    flat->count += row_count;
+    return RF_OK;
+}
+
 /* The finished array */
 
 /* Small buffers share a block that cannot be freed, so moving them would gain nothing. */

@@ -30,6 +30,10 @@ RF_MUST_CHECK rf_status rf_flat_append(rf_context *cx, rf_arena *scratch, rf_fla
 RF_MUST_CHECK rf_status rf_flat_append_where(rf_context *cx, rf_arena *scratch, rf_flat *flat,
                                              const rf_vector *values, const uint64_t *mask,
                                              int64_t kept);
+/* Appends a range of an array in RF_LAYOUT_BYTES to another: its bytes are copied in one piece. */
+RF_MUST_CHECK rf_status rf_flat_append_bytes(rf_context *cx, rf_arena *scratch, rf_flat *flat,
+                                             const rf_array *array, int64_t first_row,
+                                             int64_t row_count);
 /* Makes room for `extra` more elements of `data`, and gives the place of the first. */
 RF_MUST_CHECK rf_status rf_flat_reserve(rf_context *cx, rf_flat *flat, int64_t extra, void **out);
 /* Moves `data` to a wider signed lane if its own does not hold `max`. */

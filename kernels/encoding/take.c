@@ -121,16 +121,40 @@ typedef struct sorted_rows {
     int64_t *starts, *sorted, *places;
 } sorted_rows;
 
+/* The chunk of each row. A table gives the chunk at the start of each block of rows. Where chunks
+ * are of similar lengths, a row lies in that one or the next. */
+static rf_status find_chunks(rf_context *cx, rf_arena *arena, const rf_chunk *chunks,
+                             int64_t chunk_count, const int64_t *rows, int64_t count,
+                             int64_t *out) {
+    const int64_t base = chunks->first_row;
+    int64_t *ends, *table, shift = 0;
+    RF_ALLOC(cx, arena, ends, chunk_count);
+    for (int64_t chunk = 0; chunk < chunk_count; chunk++)
+        ends[chunk] = chunks[chunk].first_row + chunks[chunk].array->row_count;
+    const int64_t last = ends[chunk_count - 1] - 1 - base;
+    while (last >> shift >= 4 * chunk_count)
+        shift++;
+    RF_ALLOC(cx, arena, table, (last >> shift) + 1);
+    for (int64_t block = 0, chunk = 0; block <= last >> shift; table[block++] = chunk)
+        while (ends[chunk] <= base + (block << shift))
+            chunk++;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t chunk = table[(rows[i] - base) >> shift];
+        chunk += ends[chunk] <= rows[i];
+        out[i] = ends[chunk] <= rows[i] ? rf_find_chunk(chunks, chunk_count, rows[i]) : chunk;
+    }
+    return RF_OK;
+}
+
 static rf_status sort_by_chunk(rf_context *cx, rf_arena *arena, const rf_chunk *chunks,
                                int64_t chunk_count, const int64_t *rows, int64_t count,
                                sorted_rows *out) {
     RF_NEW(cx, arena, out->starts, chunk_count + 2);
     RF_ALLOC(cx, arena, out->sorted, count);
     RF_ALLOC(cx, arena, out->places, count);
-    for (int64_t i = 0; i < count; i++) {
-        out->places[i] = rf_find_chunk(chunks, chunk_count, rows[i]);
+    RF_TRY(find_chunks(cx, arena, chunks, chunk_count, rows, count, out->places));
+    for (int64_t i = 0; i < count; i++)
         out->starts[out->places[i] + 2]++;
-    }
     for (int64_t chunk = 0; chunk < chunk_count; chunk++)
         out->starts[chunk + 2] += out->starts[chunk + 1];
     for (int64_t i = 0; i < count; i++) {
