@@ -145,24 +145,26 @@ static rf_status write_fixed(rf_context *cx, rf_arena *scratch, rf_flat *flat,
     return RF_OK;
 }
 
-/* Runs of boxes are spread a batch of rows at a time. Asking first for what the rows will need
- * makes a hopeless request fail at once. */
+/* Runs of boxes are spread a batch of rows at a time. Asking first for a bit per row makes a
+ * hopeless request fail at once. */
+static rf_status spread_boxes(rf_context *cx, rf_arena *pieces, rf_flat *flat,
+                              const rf_column *column) {
+    RF_NEED(rf_arena_bytes(cx, pieces, column->row_count / 8));
+    for (int64_t row = 0; row < column->row_count; row += RF_BATCH_ENTRIES) {
+        rf_column piece;
+        rf_arena_reset(pieces);
+        RF_TRY(rf_column_slice(cx, pieces, column, row,
+                               rf_min64(RF_BATCH_ENTRIES, column->row_count - row), &piece));
+        RF_TRY(rf_vector_expand(cx, pieces, &piece.values, piece.ends, &piece.values));
+        piece.ends = NULL;
+        RF_TRY(rf_flat_append(cx, pieces, flat, &piece));
+    }
+    return RF_OK;
+}
+
 static rf_status append_box_runs(rf_context *cx, rf_flat *flat, const rf_column *column) {
     rf_arena pieces = rf_arena_make(flat->arena->memory);
-    rf_status status =
-        make_room(cx, flat, &flat->bytes, RF_LANE_BIT, 0, flat->count + column->row_count);
-    rf_buffer_discard(flat->arena, &flat->bytes);
-    for (int64_t row = 0; row < column->row_count && status == RF_OK; row += RF_BATCH_ENTRIES) {
-        rf_column piece;
-        rf_arena_reset(&pieces);
-        status = rf_column_slice(cx, &pieces, column, row,
-                                 rf_min64(RF_BATCH_ENTRIES, column->row_count - row), &piece);
-        if (status == RF_OK)
-            status = rf_vector_expand(cx, &pieces, &piece.values, piece.ends, &piece.values);
-        piece.ends = NULL;
-        if (status == RF_OK)
-            status = rf_flat_append(cx, &pieces, flat, &piece);
-    }
+    const rf_status status = spread_boxes(cx, &pieces, flat, column);
     rf_arena_destroy(&pieces);
     return status;
 }
@@ -193,6 +195,9 @@ rf_status rf_flat_append(rf_context *cx, rf_arena *scratch, rf_flat *flat,
 
 rf_status rf_flat_append_where(rf_context *cx, rf_arena *scratch, rf_flat *flat,
                                const rf_vector *values, const uint64_t *mask, int64_t kept) {
+    rf_column column = rf_column_flat(*values);
+    if (kept == values->count)
+        return rf_flat_append(cx, scratch, flat, &column);
     if (flat->layout == RF_LAYOUT_FIXED && values->lane == flat->lane &&
         flat->lane != RF_LANE_BIT && !values->validity && !flat->validity.data) {
         void *out;
@@ -201,7 +206,7 @@ rf_status rf_flat_append_where(rf_context *cx, rf_arena *scratch, rf_flat *flat,
                                                 values->count, out);
         return RF_OK;
     }
-    rf_column column = {.row_count = kept};
+    column.row_count = kept;
     RF_TRY(rf_vector_compress(cx, scratch, values, mask, kept, &column.values));
     return rf_flat_append(cx, scratch, flat, &column);
 }
