@@ -52,8 +52,9 @@ rf_status rf_run_reader_next(rf_context *cx, rf_arena *arena, rf_run_reader *rea
     RF_ALLOC(cx, arena, lengths, count + 1);
     first_rows[0] = reader->first_row;
     cx->simd->runs->rebase(runs.ends, RF_LANE_I64, count, -base, first_rows + 1);
-    cx->simd->math->arithmetic(RF_SUBTRACT, first_rows + 1, 1, first_rows, 1, RF_LANE_I64, count,
-                               lengths);
+    cx->simd->runs->lengths(first_rows + 1, count, lengths);
+    if (count)
+        lengths[0] -= first_rows[0];
     reader->first_row = first_rows[count];
     *out = (rf_run_batch){runs.values, first_rows, lengths};
     out->values.count = count;
