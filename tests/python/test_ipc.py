@@ -66,9 +66,8 @@ def test_integration_files(db, shared_data):
         db.register("t", path)
         big = "bigendian" in path.parent.name
         if word := "big-endian" if big else REFUSED.get(path.stem.removeprefix("generated_")):
-            with pytest.raises(rf.UnsupportedError) as refusal:
+            with pytest.raises(rf.UnsupportedError, match=word if big else rf"type \w*{word}"):
                 db.query("select * from t")
-            refusal.match(f"(?s)(?<!generated_){word}")
             continue
         theirs = their_table(path.read_bytes())
         ours = pa.table(db.query("select * from t"))
@@ -172,6 +171,12 @@ def messages(contents):
     return [
         message.serialize().to_pybytes() for message in pa.ipc.MessageReader.open_stream(contents)
     ]
+
+
+def test_deltas_on_encoded_values_are_refused_by_name():
+    columns = [coded([0], runs(range(1, n + 1), list("ab"[:n]))) for n in (1, 2)]
+    with pytest.raises(rf.UnsupportedError, match="deltas"):
+        rf.validate(rf.File(their_bytes(batches_of(*columns), emit_dictionary_deltas=True)))
 
 
 def test_only_null_codes_may_come_before_their_dictionary():

@@ -70,6 +70,12 @@ def test_runs_stay_runs_however_many_rows_they_have():
         rf.decode(x)
 
 
+def test_tables_go_through_column_by_column():
+    table = pa.table({"x": runs([2, 10**12], [1, 2], pa.int64())})
+    assert pa.table(rf.slice(table, 1, 2)).to_pylist() == [{"x": 1}, {"x": 2}]
+    assert rf.sum(pa.table(rf.concat([table, table]))["x"]) == 4 * 10**12 - 4
+
+
 def test_sums_keep_their_kind():
     assert rf.sum(pa.array([Decimal("0.10"), Decimal("0.20")])).as_tuple() == (0, (3, 0), -2)
     assert rf.sum([0.5, 1]) == 1.5

@@ -75,7 +75,6 @@ static rf_status append_delta(rf_context *cx, rf_owner *scratch, reader *r,
     RF_TRY(decode_values(cx, &scratch->arena, r, message, values, &view));
     give_owner(&view, scratch);
     rf_status status = rf_import_borrowed(cx, &scratch->arena, model, &view, &part);
-    part.is_transient = true;
     if (status == RF_OK)
         status = rf_builder_append_array(cx, builder, &part, 0, part.row_count);
     view.release(&view);
@@ -97,6 +96,10 @@ static rf_status join_deltas(rf_context *cx, reader *r, const rf_ipc_field *valu
     rf_array model, joined;
     rf_builder *builder;
     RF_TRY(model_of(cx, arena, r, values, &model));
+    RF_TRY(rf_array_empty(cx, arena, model.type, NULL, &joined));
+    if (!rf_same_model(&model, &joined))
+        return RF_FAIL(cx, RF_ERROR_UNSUPPORTED,
+                       "dictionary deltas are not supported on values that are themselves encoded");
     RF_TRY(rf_builder_create(cx, arena, model.type, NULL, &builder));
     for (const rf_ipc_message *message = d->message; message;) {
         rf_owner *scratch;
@@ -108,9 +111,7 @@ static rf_status join_deltas(rf_context *cx, reader *r, const rf_ipc_field *valu
     }
     RF_TRY(rf_builder_finish(cx, builder, &joined));
     if (!rf_same_model(&model, &joined))
-        return RF_FAIL(cx, RF_ERROR_UNSUPPORTED,
-                       "dictionary deltas are not supported on values that are themselves "
-                       "encoded, or that outgrow their offsets");
+        return RF_FAIL(cx, RF_ERROR_OVERFLOW, "its dictionary outgrows 32-bit offsets");
     RF_TRY(rf_export_array(cx, d->owner, &joined, &d->values));
     struct ArrowArray *view;
     const rf_status status = copy_view(cx, arena, &d->values, &view);
