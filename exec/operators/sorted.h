@@ -12,13 +12,10 @@ typedef struct rf_sort_node {
     int64_t row_count; /* at most so many come out */
 } rf_sort_node;
 
-typedef struct rf_sort_operator {
-    rf_operator base;
-    bool is_sorted;
+typedef struct rf_sorted {
     rf_entries entries;
     rf_vector order; /* positions in `entries` */
-    int64_t given_entries, given_rows;
-} rf_sort_operator;
+} rf_sorted;
 
 RF_MUST_CHECK rf_status rf_sort_node_create(rf_context *cx, rf_arena *arena,
                                             const rf_node_kind *kind, const rf_node *input,
@@ -30,7 +27,8 @@ RF_MUST_CHECK rf_status rf_sort_entries(rf_context *cx, rf_arena *arena, const r
                                         const rf_sort_key *keys, int key_count, int64_t row_count,
                                         int threads, rf_vector *out);
 
-/* The next batch of `entries` by `order`. */
-RF_MUST_CHECK rf_status rf_sort_give(rf_sort_operator *self, rf_batch *out);
+/* The batch that starts at entry `first` of the order, if there is one, cut to `most_rows`. */
+RF_MUST_CHECK rf_status rf_sorted_batch(rf_operator *op, const rf_sorted *sorted, int64_t first,
+                                        int64_t most_rows, rf_batch *out);
 
 #endif

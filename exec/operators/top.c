@@ -16,6 +16,13 @@ enum {
     FEWEST_TO_TRIM = 128, /* candidates; fewer do not pay for a sort */
 };
 
+typedef struct top_operator {
+    rf_operator base;
+    bool is_sorted;
+    rf_sorted sorted;
+    int64_t given_entries, given_rows;
+} top_operator;
+
 typedef struct contest {
     rf_collection candidates;
     rf_arena *spare; /* where the next trim copies to */
@@ -184,7 +191,7 @@ static rf_status offer(void *state, rf_worker *worker, rf_arena *scratch, const 
 }
 
 /* Sorts the candidates of all threads, by the keys and then by morsel. */
-static rf_status judge(rf_sort_operator *self, const topping *job, int contest_count) {
+static rf_status judge(top_operator *self, const topping *job, int contest_count) {
     rf_operator *op = &self->base;
     rf_context *cx = op->worker->cx;
     const rf_sort_spec *spec = &job->node->spec;
@@ -195,18 +202,18 @@ static rf_status judge(rf_sort_operator *self, const topping *job, int contest_c
         if (job->contests[i].spare)
             RF_TRY(
                 rf_collection_append(cx, op->scratch, &all, &job->contests[i].candidates.entries));
-    self->entries = all.entries;
+    self->sorted.entries = all.entries;
     rf_sort_key *keys;
     RF_NEW(cx, op->scratch, keys, spec->key_count + 1);
     memcpy(keys, spec->keys, (size_t)spec->key_count * sizeof *keys);
     keys[spec->key_count].column = job->column_count - 1;
-    return rf_sort_entries(cx, op->arena, &self->entries, keys,
+    return rf_sort_entries(cx, op->arena, &self->sorted.entries, keys,
                            spec->key_count + (contest_count > 1), job->node->row_count,
-                           op->worker->run->options.threads, &self->order);
+                           op->worker->run->options.threads, &self->sorted.order);
 }
 
 static rf_status top_next(rf_operator *op, rf_batch *out) {
-    rf_sort_operator *self = (rf_sort_operator *)op;
+    top_operator *self = (top_operator *)op;
     rf_context *cx = op->worker->cx;
     const rf_node *input = op->node->inputs[0];
     topping job = {(const rf_sort_node *)op->node, .column_count = input->column_count + 1};
@@ -220,7 +227,12 @@ static rf_status top_next(rf_operator *op, rf_batch *out) {
         RF_TRY(judge(self, &job, contest_count));
         self->is_sorted = true;
     }
-    return rf_sort_give(self, out);
+    RF_TRY(rf_sorted_batch(op, &self->sorted, self->given_entries,
+                           job.node->row_count - self->given_rows, out));
+    self->given_entries += rf_min64(self->sorted.order.count - self->given_entries,
+                                    op->worker->run->options.batch_entries);
+    self->given_rows += out->row_count;
+    return RF_OK;
 }
 
 static void top_describe(const rf_node *node, rf_text *out) {
@@ -231,7 +243,7 @@ static void top_describe(const rf_node *node, rf_text *out) {
 
 static const rf_node_kind top_kind = {
     .name = "TopK",
-    .operator_size = sizeof(rf_sort_operator),
+    .operator_size = sizeof(top_operator),
     .next = top_next,
     .describe = top_describe,
 };

@@ -172,19 +172,29 @@ RF_INLINE uint64_t string_digit(rf_string string, int64_t byte, int wanted) {
     return word >> (64 - 8 * wanted) << SIZE_BITS | (uint64_t)size;
 }
 
-/* Loads the first digit in which the strings differ, if there is one. The items agree in being
- * null or not, since that bit comes first. */
-static bool load_strings(const rf_digits *digits, rf_digit_place *place, uint64_t *items,
-                         int64_t count) {
-    const rf_digit_part *part = &digits->parts[place->part];
+/* The items agree in being null or not, since that bit comes first. */
+bool rf_digits_seek(const rf_digits *digits, rf_digit_place *place, const uint64_t *items,
+                    int64_t count) {
+    const uint64_t positions = rf_low_bits(digits->position_width);
+    for (; place->part < digits->part_count; *place = (rf_digit_place){place->part + 1, 0}) {
+        const rf_vector *vector = &digits->parts[place->part].vector;
+        if (vector->lane != RF_LANE_STRING)
+            return true;
+        if (!rf_vector_is_valid(vector, (int64_t)(items[0] & positions)))
+            continue;
+        place->byte = first_difference(vector->data, place->byte, positions, items, count);
+        if (place->byte >= 0)
+            return true;
+    }
+    return false;
+}
+
+/* Gives the number of bytes in a digit. */
+static int load_strings(const rf_digit_part *part, int64_t byte, int lowest, uint64_t *items,
+                        int64_t count) {
     const rf_string *strings = part->vector.data;
-    const int lowest = digits->position_width, wanted = (64 - lowest - SIZE_BITS) / 8;
+    const int wanted = (64 - lowest - SIZE_BITS) / 8;
     const uint64_t positions = rf_low_bits(lowest);
-    if (!rf_vector_is_valid(&part->vector, (int64_t)(items[0] & positions)))
-        return false;
-    const int64_t byte = first_difference(strings, place->byte, positions, items, count);
-    if (byte < 0)
-        return false;
     const uint64_t flip = part->is_inverted ? rf_low_bits(8 * wanted + SIZE_BITS) : 0;
     for (int64_t i = 0; i < count; i++) {
         const uint64_t at = items[i] & positions;
@@ -194,25 +204,23 @@ static bool load_strings(const rf_digits *digits, rf_digit_place *place, uint64_
         }
         items[i] = (string_digit(strings[at], byte, wanted) ^ flip) << lowest | at;
     }
-    place->byte = byte + wanted;
-    return true;
+    return wanted;
 }
 
-void rf_digits_load(const rf_digits *digits, rf_digit_place *place, uint64_t *items,
-                    int64_t count) {
+rf_digit_place rf_digits_load(const rf_digits *digits, rf_digit_place place, uint64_t *items,
+                              int64_t count) {
     const rf_digit_part *parts = digits->parts;
-    while (parts[place->part].vector.lane == RF_LANE_STRING) {
-        if (load_strings(digits, place, items, count))
-            return;
-        *place = (rf_digit_place){place->part + 1, 0};
-        if (place->part == digits->part_count)
-            return;
+    if (parts[place.part].vector.lane == RF_LANE_STRING) {
+        place.byte +=
+            load_strings(&parts[place.part], place.byte, digits->position_width, items, count);
+        return place;
     }
     int lowest = 64;
     do {
-        lowest -= parts[place->part].width;
-        load_part(&parts[place->part], lowest, rf_low_bits(digits->position_width), items, count);
-    } while (++place->part < digits->part_count && !parts[place->part].starts_digit);
+        lowest -= parts[place.part].width;
+        load_part(&parts[place.part], lowest, rf_low_bits(digits->position_width), items, count);
+    } while (++place.part < digits->part_count && !parts[place.part].starts_digit);
+    return place;
 }
 
 void rf_digits_prefetch(const rf_digits *digits, rf_digit_place place, bool of_bytes,

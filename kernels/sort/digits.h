@@ -36,8 +36,13 @@ typedef struct rf_digit_place {
 
 RF_MUST_CHECK rf_status rf_digits_plan(rf_context *cx, rf_arena *arena, const rf_sort_column *keys,
                                        int key_count, rf_digits *out);
-/* Replaces the digits of items that agree in all before `place`, and moves `place` on. */
-void rf_digits_load(const rf_digits *digits, rf_digit_place *place, uint64_t *items, int64_t count);
+/* For items that agree in all digits before `place`: moves it past the bytes in which their strings
+ * agree too. Gives false if no digit is left. */
+bool rf_digits_seek(const rf_digits *digits, rf_digit_place *place, const uint64_t *items,
+                    int64_t count);
+/* Replaces the items' digits with those at `place`, and gives the place after. */
+rf_digit_place rf_digits_load(const rf_digits *digits, rf_digit_place place, uint64_t *items,
+                              int64_t count);
 /* Starts fetching what that load will read: the values or, once those are near, the strings' bytes.
  * Loads of a few items each would otherwise wait for their cache misses one after the other. */
 void rf_digits_prefetch(const rf_digits *digits, rf_digit_place place, bool of_bytes,

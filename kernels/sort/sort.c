@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "kernels/base/parallel.h"
-#include "kernels/sort/digits.h"
+#include "kernels/sort/sweep.h"
 
 enum {
     INSERTION_ITEMS = 24,      /* a range of at most so many is not split */
@@ -39,6 +39,7 @@ typedef struct sorter {
     rf_context *cx;
     const sorting *job;
     rf_arena *arena;
+    int threads; /* for its sweeps */
     rf_buffer stack, copy, ends;
 } sorter;
 
@@ -92,47 +93,38 @@ static rf_status finish(sorter *self, int64_t first, int64_t end, rf_digit_place
     return push_ties(self, first, end, next);
 }
 
-/* Moves each item to the bucket (item - low) >> shift, stably. Gives where the buckets end. */
-static rf_status distribute(sorter *self, uint64_t *items, int64_t count, uint64_t low, int shift,
-                            int64_t bucket_count, const uint32_t **out) {
-    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->copy, count * 8));
-    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->ends, bucket_count * 4));
-    uint64_t *copy = self->copy.data;
-    uint32_t *ends = memset(self->ends.data, 0, (size_t)bucket_count * 4);
-    for (int64_t i = 0; i < count; i++) {
-        copy[i] = items[i];
-        ends[(items[i] - low) >> shift]++;
-    }
-    uint32_t first = 0;
-    for (int64_t bucket = 0; bucket < bucket_count; bucket++) {
-        const uint32_t size = ends[bucket];
-        ends[bucket] = first;
-        first += size;
-    }
-    for (int64_t i = 0; i < count; i++)
-        items[ends[(copy[i] - low) >> shift]++] = copy[i];
-    *out = ends;
+/* Buckets of about one item each, or as many as the caches allow. */
+static rf_status choose_buckets(sorter *self, rf_sweep sweep, rf_item_bounds bounds,
+                                rf_buckets *out) {
+    const int position_width = self->job->digits.position_width;
+    const int64_t width =
+        sweep.count > CACHED_ITEMS
+            ? DISTANT_BUCKET_WIDTH
+            : rf_min64(64 - __builtin_clzll((uint64_t)sweep.count), CACHED_BUCKET_WIDTH);
+    out->low = bounds.low & ~rf_low_bits(position_width);
+    out->shift =
+        (int)rf_max64(64 - __builtin_clzll(bounds.high - out->low) - width, position_width);
+    out->count = (int64_t)((bounds.high - out->low) >> out->shift) + 1;
+    RF_TRY(rf_buffer_reserve(self->cx, self->arena, &self->copy, sweep.count * 8));
+    RF_TRY(
+        rf_buffer_reserve(self->cx, self->arena, &self->ends, out->count * sweep.slice_count * 4));
+    out->copy = self->copy.data;
+    out->ends = self->ends.data;
     return RF_OK;
 }
 
-static rf_status split(sorter *self, range whole, uint64_t low, uint64_t high) {
-    const int position_width = self->job->digits.position_width;
-    const int width =
-        whole.count > CACHED_ITEMS
-            ? DISTANT_BUCKET_WIDTH
-            : (int)rf_min64(64 - __builtin_clzll((uint64_t)whole.count), CACHED_BUCKET_WIDTH);
-    low &= ~rf_low_bits(position_width);
-    const int shift = (int)rf_max64(64 - __builtin_clzll(high - low) - width, position_width);
-    const int64_t bucket_count = (int64_t)((high - low) >> shift) + 1;
-    const uint32_t *ends;
-    RF_TRY(distribute(self, self->job->items + whole.first, whole.count, low, shift, bucket_count,
-                      &ends));
+static rf_status split(sorter *self, range whole, rf_sweep sweep, rf_item_bounds bounds) {
+    rf_buckets buckets;
+    RF_TRY(choose_buckets(self, sweep, bounds, &buckets));
+    RF_TRY(rf_sweep_distribute(self->cx, sweep, buckets));
+    const uint32_t *ends = buckets.ends + (sweep.slice_count - 1) * buckets.count;
+    const bool are_tied = buckets.shift == self->job->digits.position_width;
     int64_t unfinished = whole.first, first = whole.first;
-    for (int64_t bucket = 0; bucket < bucket_count && first < self->job->wanted; bucket++) {
+    for (int64_t bucket = 0; bucket < buckets.count && first < self->job->wanted; bucket++) {
         const int64_t end = whole.first + ends[bucket];
         if (end - first > INSERTION_ITEMS) {
             RF_TRY(finish(self, unfinished, first, whole.next));
-            RF_TRY(push(self, (range){first, end - first, whole.next, shift == position_width}));
+            RF_TRY(push(self, (range){first, end - first, whole.next, are_tied}));
             unfinished = end;
         }
         first = end;
@@ -144,25 +136,23 @@ static rf_status split(sorter *self, range whole, uint64_t low, uint64_t high) {
 static rf_status step(sorter *self) {
     self->stack.size -= (int64_t)sizeof(range);
     range top = ((range *)self->stack.data)[self->stack.size / (int64_t)sizeof top];
-    uint64_t *items = self->job->items + top.first;
-    if (top.is_tied && top.next.part == self->job->digits.part_count)
+    const rf_digits *digits = &self->job->digits;
+    const int64_t slice_count = rf_max64(1, rf_min64(self->threads, top.count / CACHED_ITEMS));
+    const rf_sweep sweep = {self->job->items + top.first, top.count, (int)slice_count};
+    if (top.is_tied && !rf_digits_seek(digits, &top.next, sweep.items, top.count))
         return RF_OK;
-    if (top.is_tied)
-        rf_digits_load(&self->job->digits, &top.next, items, top.count);
-    if (top.count <= INSERTION_ITEMS)
+    if (top.count <= INSERTION_ITEMS) {
+        if (top.is_tied)
+            top.next = rf_digits_load(digits, top.next, sweep.items, top.count);
         return finish(self, top.first, top.first + top.count, top.next);
-    RF_TRY(rf_check_cancelled(self->cx));
-    int64_t rising = 1;
-    while (rising < top.count && items[rising - 1] < items[rising])
-        rising++;
-    if (rising == top.count)
-        return push_ties(self, top.first, top.first + top.count, top.next);
-    uint64_t low = items[0], high = items[rising - 1];
-    for (int64_t i = rising; i < top.count; i++) {
-        low = items[i] < low ? items[i] : low;
-        high = items[i] > high ? items[i] : high;
     }
-    return split(self, top, low, high);
+    if (top.is_tied)
+        RF_TRY(rf_sweep_load(self->cx, sweep, digits, &top.next));
+    rf_item_bounds bounds;
+    RF_TRY(rf_sweep_measure(self->cx, sweep, &bounds));
+    if (bounds.are_rising)
+        return push_ties(self, top.first, top.first + top.count, top.next);
+    return split(self, top, sweep, bounds);
 }
 
 static rf_status sort_shared_ranges(rf_context *cx, void *state, int index) {
@@ -180,12 +170,12 @@ static rf_status sort_shared_ranges(rf_context *cx, void *state, int index) {
     return status;
 }
 
-/* One thread splits until there are several ranges; threads then take one at a time. */
+/* Threads split together until there are several ranges, and then take one at a time. */
 static rf_status sort_items(rf_context *cx, rf_arena *arena, sorting *job, int64_t count,
                             int threads) {
-    sorter self = {.cx = cx, .job = job, .arena = arena};
+    threads = (int)rf_min64(rf_min64(threads, RF_MAX_THREADS), count / CACHED_ITEMS);
+    sorter self = {.cx = cx, .job = job, .arena = arena, .threads = threads};
     RF_TRY(push(&self, (range){.count = count, .is_tied = true}));
-    threads = (int)rf_min64(threads, rf_min64(count, job->wanted) / CACHED_ITEMS);
     while (self.stack.size > 0 && (threads <= 1 || self.stack.size == sizeof(range)))
         RF_TRY(step(&self));
     rf_buffer_discard(arena, &self.copy);
