@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 MANY = 1 << 30  # distinct values: nearly every run has its own
 
 # The rows of each type are such that a flat column takes tens of milliseconds at most to scan.
-ROWS = {"string": 1 << 20, "text": 1 << 19, "struct": 1 << 17}
+ROWS = {"string": 1 << 20, "text": 1 << 19, "struct": 1 << 16}
 NUMBER_ROWS = 1 << 22
 LARGEST = {"bool": 1, "int8": 2**7 - 1, "int16": 2**15 - 1, "int32": 2**31 - 1}
 
@@ -99,7 +99,7 @@ KINDS = [
 
 def fitting_cells() -> list[Cell]:
     """The grid that sets the cost model."""
-    grid = itertools.product(KINDS, (1, 2, 4, 8, 16, 32, 128, 1024))
+    grid = itertools.product(KINDS, (1, 3, 8, 24, 128, 1024))
     some = [("int8", 16), ("int64", MANY), ("string", 16)]
     return [
         *(Cell(*kind, run) for kind, run in grid),

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "exec/table/encoder.h"
+#include "tests/support/workload.h"
 #include "tests/tables/support.h"
 
 static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
@@ -186,6 +187,33 @@ Test(load, joins_runs_and_shares_dictionaries_whatever_the_batches) {
     free(layout);
     end_session(session);
     array_release(&batch);
+}
+
+/* Each batch's dictionary is freed before the next comes, perhaps to the same address. */
+Test(load, batches_may_bring_other_dictionaries) {
+    static const char *const words[] = {"a b c d e", "e d c b a", "b b N f a"};
+    enum { BATCHES = 6, ROWS = 40000 };
+    test_array batches[BATCHES];
+    for (int i = 0; i < BATCHES; i++) {
+        test_array column =
+            array_dictionary(column_by("i", 0, ROWS, few_values), array_of("u", words[i % 3]));
+        batches[i] = array_batch(&column, NULL, 1);
+    }
+    rf_session *session = new_session((rf_session_options){0});
+    struct ArrowArrayStream stream = array_stream(batches, BATCHES);
+    CHECK(rf_register(session, "given", &stream, &error));
+    rf_result *given;
+    const rf_query_options options = {.consumer.reads_dictionaries = true, .streaming = true};
+    CHECK(rf_query(session, "select * from given", &options, &given, &error));
+    CHECK(rf_result_stream(given, &stream, &error));
+    rf_result_destroy(given);
+    CHECK(rf_load(session, "t", &stream, NULL, &error));
+    char *texts[2];
+    CHECK(query_text(session, "select * from given", NULL, &texts[0], &error));
+    CHECK(query_text(session, "select * from t", NULL, &texts[1], &error));
+    cr_assert(strcmp(texts[0], texts[1]) == 0);
+    free(texts[0]), free(texts[1]);
+    end_session(session);
 }
 
 /* Strings around the memo's longest key that differ only in their size or their last byte. */
