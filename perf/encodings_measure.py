@@ -1,14 +1,13 @@
 """Measures one table under each encoding, and under the chooser."""
 
 import ctypes
-import math
-import os
 import platform
 import statistics
 import struct
 import time
 import zlib
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ ENCODINGS = ("flat", "dict", "ree", "ree-dict")
 GOALS = ("scan", "random", "size")
 READS = 1 << 16
 LINE = 64
+TURNS = 4
 
 Record = dict[str, Any]
 
@@ -34,10 +34,11 @@ class MissCounter:
         attributes = struct.pack("IIQQQQQ16x", kind, 64, event, 0, 0, 0, user_only)
         self.descriptor: int = ctypes.CDLL(None).syscall(number, attributes, 0, -1, -1, 0)
 
-    def read(self) -> int | None:
+    def finish(self) -> int | None:
         if self.descriptor < 0:
             return None
-        return int.from_bytes(os.read(self.descriptor, 8), "little")
+        with open(self.descriptor, "rb", buffering=0) as counter:
+            return int.from_bytes(counter.read(8), "little")
 
 
 def _queries(table: pa.Table) -> tuple[list[tuple[str, list[Any]]], str]:
@@ -93,57 +94,70 @@ class Subject:
         return [line for line in self.layout[:end] if line.startswith("segment")]
 
 
-def _workloads(table: pa.Table) -> dict[str, Callable[[rf.Session], list[Any]]]:
+Call = Callable[[rf.Session], Any]
+
+
+def _workloads(table: pa.Table) -> dict[str, list[Call]]:
+    def query(sql: str, values: list[Any]) -> Call:
+        return lambda db: db.query(sql, values)
+
+    def take(positions: Any) -> Call:
+        return lambda db: db.take("t", positions, ["a"])
+
     queries, total = _queries(table)
     rows = len(table)
     random = np.random.default_rng(7)
-    positions = random.integers(0, rows, (4, min(READS, rows)))
-    starts = random.integers(0, rows - rows // 16, 4)
-    slices = [
-        f"select {total} from (select a from t limit {rows // 16} offset {n})" for n in starts
-    ]
+    sliced = f"select {total} from (select a from t limit {rows // 16} offset ?)"
     return {
-        "scan": lambda db: [db.query(sql, values) for sql, values in queries],
-        "random": lambda db: [db.take("t", part, ["a"]) for part in positions],
-        "slice": lambda db: [db.query(sql) for sql in slices],
+        "scan": [query(sql, values) for sql, values in queries],
+        "random": [take(part) for part in random.integers(0, rows, (4, min(READS, rows)))],
+        "slice": [query(sliced.replace("?", str(n)), []) for n in random.integers(0, rows // 2, 4)],
     }
 
 
-def _time(
-    subjects: dict[str, Subject], work: Callable[[rf.Session], list[Any]], seconds: float
-) -> dict[str, Record]:
-    """The layouts take turns, so that noise meets all alike. Each turn begins with a warm-up.
-    Layouts that are far behind get fewer turns."""
+def _answer(subject: Subject, calls: list[Call]) -> Record:
     misses = MissCounter()
-    records: dict[str, Record] = {}
-    times: dict[str, list[float]] = {name: [] for name in subjects}
-    for name, subject in subjects.items():
-        before = misses.read()
-        answers = work(subject.session)
-        after = misses.read()
-        peaks = [a.stats["peak_bytes"] for a in answers if isinstance(a, rf.Result)]
-        records[name] = {
-            "checksum": _checksum(answers),
-            "query_peak_bytes": max(peaks, default=None),
-            "cache_misses": None if before is None or after is None else after - before,
-        }
-    for turn in range(3 if seconds else 0):
-        best = min((min(own) for own in times.values() if own), default=math.inf)
+    answers = [call(subject.session) for call in calls]
+    cache_misses = misses.finish()
+    peaks = [a.stats["peak_bytes"] for a in answers if isinstance(a, rf.Result)]
+    return {
+        "checksum": _checksum(answers),
+        "query_peak_bytes": max(peaks, default=0),
+        "cache_misses": cache_misses,
+    }
+
+
+def _time(subjects: dict[str, Subject], calls: list[Call], seconds: float) -> dict[str, Record]:
+    """The layouts take turns, so that noise meets all alike; those far behind get only one. A
+    workload's time is the geometric mean of its calls, so that the slowest does not drown the
+    others."""
+    rounds: dict[str, list[list[float]]] = {name: [] for name in subjects}
+
+    def percentile(name: str, percent: int) -> float:
+        return statistics.geometric_mean(np.percentile(rounds[name], percent, axis=0))
+
+    for turn in range(TURNS):
+        best = min(percentile(name, 50) for name in subjects) if turn else 0
         for name, subject in subjects.items():
-            if turn and min(times[name]) > 3 * best:
+            if turn and percentile(name, 50) > 2.5 * best:
                 continue
-            deadline, first = time.perf_counter() + seconds / 3, len(times[name])
-            while len(times[name]) < first + 1 or time.perf_counter() < deadline:
-                start = time.perf_counter()
-                work(subject.session)
-                times[name].append(time.perf_counter() - start)
-    if misses.descriptor >= 0:
-        os.close(misses.descriptor)
-    for name, own in times.items():
-        own.sort()
-        records[name]["p50_ms"] = statistics.median(own) * 1e3 if own else None
-        records[name]["p95_ms"] = own[math.ceil(len(own) * 0.95) - 1] * 1e3 if own else None
-    return records
+            deadline = time.perf_counter() + seconds / TURNS
+            while True:
+                marks = [time.perf_counter()]
+                for call in calls:
+                    call(subject.session)
+                    marks.append(time.perf_counter())
+                rounds[name].append([(end - start) * 1e3 for start, end in pairwise(marks)])
+                if marks[-1] > deadline:
+                    break
+    return {
+        name: {
+            "p50_ms": percentile(name, 50),
+            "p95_ms": percentile(name, 95),
+            "calls_p50_ms": np.median(own, axis=0).tolist(),
+        }
+        for name, own in rounds.items()
+    }
 
 
 def _describe(subject: Subject, record: Record, rows: int) -> None:
@@ -167,9 +181,7 @@ def _describe(subject: Subject, record: Record, rows: int) -> None:
     }
     for workload, count in touched.items():
         record[workload]["lines_touched"] = count
-        record[workload]["peak_bytes"] = column["bytes"] + (
-            record[workload].pop("query_peak_bytes") or 0
-        )
+        record[workload]["peak_bytes"] = column["bytes"] + record[workload].pop("query_peak_bytes")
 
 
 def measure(table: pa.Table, batch_entries: int, seconds: float, with_chooser: bool) -> Record:
@@ -184,12 +196,15 @@ def measure(table: pa.Table, batch_entries: int, seconds: float, with_chooser: b
             chosen[goal] = f"mixed for {goal}"
             subjects[chosen[goal]] = subject
     layouts: dict[str, Record] = {name: {} for name in subjects}
-    for workload, work in _workloads(table).items():
-        records = _time(subjects, work, seconds / (4 if workload == "slice" else 1))
-        if len({record["checksum"] for record in records.values()}) > 1:
-            raise AssertionError(f"the encodings disagree on {workload}: {records}")
-        for name, record in records.items():
-            layouts[name][workload] = record
+    for workload, calls in _workloads(table).items():
+        answers = {name: _answer(subject, calls) for name, subject in subjects.items()}
+        if len({answer["checksum"] for answer in answers.values()}) > 1:
+            raise AssertionError(f"the encodings disagree on {workload}: {answers}")
+        times = (
+            _time(subjects, calls, seconds / (4 if workload == "slice" else 1)) if seconds else {}
+        )
+        for name, answer in answers.items():
+            layouts[name][workload] = answer | times.get(name, {})
     for name, subject in subjects.items():
         _describe(subject, layouts[name], len(table))
     return {"rows": len(table), "layouts": layouts, "chosen": chosen}

@@ -98,6 +98,22 @@ static rf_status unread_columns(rf_context *cx, rf_arena *arena, const rf_file *
     return RF_OK;
 }
 
+static rf_status open_once(rf_context *cx, rf_offer *offer) {
+    return offer->file ? RF_OK : rf_open_file(cx, offer->path, offer->options, &offer->file);
+}
+
+rf_status rf_offer_outline(rf_context *cx, rf_arena *arena, rf_stored_table *stored,
+                           const rf_table **out) {
+    RF_TRY(rf_stored_lock(cx, stored));
+    const rf_status status = open_once(cx, stored->offer);
+    pthread_mutex_unlock(&stored->writer);
+    RF_TRY(status);
+    rf_table_column *columns;
+    RF_TRY(unread_columns(cx, arena, stored->offer->file, &columns));
+    return rf_table_make(cx, arena, stored->name, NULL, 0, columns,
+                         rf_file_column_count(stored->offer->file), out);
+}
+
 static rf_status read_columns(rf_context *cx, rf_arena *arena, const rf_stored_table *stored,
                               const int *numbers, int count, rf_intake *out) {
     const rf_file *file = stored->offer->file;
@@ -115,8 +131,7 @@ static rf_status read_missing(rf_context *cx, rf_arena *arena, rf_stored_table *
                               const rf_wanted *wanted) {
     rf_offer *offer = stored->offer;
     const rf_table *last = stored->current;
-    if (!offer->file)
-        RF_TRY(rf_open_file(cx, offer->path, offer->options, &offer->file));
+    RF_TRY(open_once(cx, offer));
     const int column_count = rf_file_column_count(offer->file);
     if (!stored->columns)
         RF_TRY(rf_stored_add_columns(cx, stored, column_count));

@@ -15,6 +15,9 @@ RF_MUST_CHECK rf_status rf_file_options_copy(rf_context *cx, rf_arena *arena,
 /* Ties a table that has no snapshot to a file, without opening it. */
 RF_MUST_CHECK rf_status rf_offer_make(rf_context *cx, rf_stored_table *stored, const char *path,
                                       const rf_file_options *options);
+/* A table that has only the file's column names, kept by `arena`. It reads no rows. */
+RF_MUST_CHECK rf_status rf_offer_outline(rf_context *cx, rf_arena *arena, rf_stored_table *stored,
+                                         const rf_table **out);
 /* A snapshot with the wanted columns, kept by `arena`. */
 RF_MUST_CHECK rf_status rf_offer_read(rf_context *cx, rf_arena *arena, rf_stored_table *stored,
                                       const rf_wanted *wanted, const rf_table **out);

@@ -2,9 +2,8 @@
  * lies just before it. */
 #include <string.h>
 
-#include "exec/session.h"
 #include "exec/table/log.h"
-#include "exec/table/stored.h"
+#include "exec/table/offer.h"
 #include "exec/table/survey.h"
 
 typedef struct report {
@@ -61,11 +60,17 @@ rf_status rf_list_tables(rf_session *session, const rf_names **out, rf_error *er
 }
 
 static rf_status list_columns(rf_session_call *call, rf_session *session, const char *name,
-                              report **out) {
+                              bool with_types, report **out) {
     rf_context *cx = &call->cx;
     const rf_table *table;
     const char **names, **types;
-    RF_TRY(rf_session_get_table(cx, &call->arena, session, name, NULL, &table));
+    void *found = NULL;
+    if (name && !with_types)
+        RF_TRY(rf_catalog_find(cx, &call->arena, session->catalog, RF_ENTRY_TABLE, name, &found));
+    rf_stored_table *stored = found;
+    RF_TRY(stored && stored->offer
+               ? rf_offer_outline(cx, &call->arena, stored, &table)
+               : rf_session_get_table(cx, &call->arena, session, name, NULL, &table));
     RF_TRY(start_report(call, out));
     RF_NEW(cx, &(*out)->owner->arena, names, table->column_count);
     RF_NEW(cx, &(*out)->owner->arena, types, table->column_count);
@@ -73,7 +78,7 @@ static rf_status list_columns(rf_session_call *call, rf_session *session, const 
         RF_TRY(keep(cx, *out, table->fields[i].name, &names[i]));
         RF_TRY(keep(cx, *out, rf_type_name(table->fields[i].type).text, &types[i]));
     }
-    (*out)->content.names = (rf_names){table->column_count, names, types};
+    (*out)->content.names = (rf_names){table->column_count, names, with_types ? types : NULL};
     return RF_OK;
 }
 
@@ -81,7 +86,16 @@ rf_status rf_list_columns(rf_session *session, const char *name, const rf_names 
                           rf_error *error) {
     rf_session_call call = rf_session_begin(session, error);
     report *made = NULL;
-    const rf_status status = list_columns(&call, session, name, &made);
+    const rf_status status = list_columns(&call, session, name, true, &made);
+    *out = hand_over(&call, made, status);
+    return status;
+}
+
+rf_status rf_list_column_names(rf_session *session, const char *name, const rf_names **out,
+                               rf_error *error) {
+    rf_session_call call = rf_session_begin(session, error);
+    report *made = NULL;
+    const rf_status status = list_columns(&call, session, name, false, &made);
     *out = hand_over(&call, made, status);
     return status;
 }

@@ -90,13 +90,17 @@ RF_API RF_MUST_CHECK rf_status rf_drop(rf_session *session, const char *name, rf
 typedef struct rf_names {
     int count;
     const char *const *names;
-    const char *const *types; /* for columns; NULL for tables */
+    const char *const *types; /* from rf_list_columns; else NULL */
 } rf_names;
 
 RF_API RF_MUST_CHECK rf_status rf_list_tables(rf_session *session, const rf_names **out,
                                               rf_error *error);
 RF_API RF_MUST_CHECK rf_status rf_list_columns(rf_session *session, const char *name,
                                                const rf_names **out, rf_error *error);
+
+/* The same without types, for which a text file would have to be read. */
+RF_API RF_MUST_CHECK rf_status rf_list_column_names(rf_session *session, const char *name,
+                                                    const rf_names **out, rf_error *error);
 
 enum { RF_HISTOGRAM_SIZE = 16 };
 

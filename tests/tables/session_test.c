@@ -76,6 +76,10 @@ Test(files, only_the_columns_that_a_query_uses_are_read) {
     CHECK(rf_offer_file(session, "t", path, &(rf_file_options){.text = &text}, &error));
     CHECK(rf_offer_file(session, "missing", "/nonexistent/file.csv", NULL, &error));
     marker[0] = 'b';
+    const rf_names *columns;
+    CHECK(rf_list_column_names(session, "t", &columns, &error));
+    cr_assert(columns->count == 3 && !columns->types && strcmp(columns->names[1], "day") == 0);
+    rf_report_release(columns);
     expect_answer(session, "select count(*) from t", "2");
     expect_answer(session, "select n from t", "1 2");
     rf_result *result;
