@@ -16,14 +16,15 @@ RF_INLINE bool stands_at(const char *at, rf_string needle) {
     const int64_t size = needle.size;
     if (size > 16)
         return *at == *needle.bytes && memcmp(at, needle.bytes, (size_t)size) == 0;
+    const char *bytes = needle.bytes;
     if (size >= 8)
-        return (rf_load_word(at) == rf_load_word(needle.bytes)) &
-               (rf_load_word(at + size - 8) == rf_load_word(needle.bytes + size - 8));
+        return !((rf_load_word(at) ^ rf_load_word(bytes)) |
+                 (rf_load_word(at + size - 8) ^ rf_load_word(bytes + size - 8)));
     if (size >= 4)
-        return (rf_load_half(at) == rf_load_half(needle.bytes)) &
-               (rf_load_half(at + size - 4) == rf_load_half(needle.bytes + size - 4));
-    return (at[0] == needle.bytes[0]) & (at[size / 2] == needle.bytes[size / 2]) &
-           (at[size - 1] == needle.bytes[size - 1]);
+        return !((rf_load_half(at) ^ rf_load_half(bytes)) |
+                 (rf_load_half(at + size - 4) ^ rf_load_half(bytes + size - 4)));
+    return !((at[0] ^ bytes[0]) | (at[size / 2] ^ bytes[size / 2]) |
+             (at[size - 1] ^ bytes[size - 1]));
 }
 
 /* Tests eight places at once for the needle's first and last byte. The C library's search is linear
