@@ -35,9 +35,10 @@ typedef struct rf_join_graph {
 typedef struct rf_join_tree {
     uint64_t tables;
     double rows, cost;
-    double largest;  /* the rows of its largest input, or the values of its largest key */
-    int cross_count; /* of joins without a key */
-    rf_step *input;  /* of a leaf */
+    double largest;   /* the rows of its largest input, or the values of its largest key */
+    int string_count; /* of the columns that it may carry, those whose bytes a build would copy */
+    int cross_count;  /* of joins without a key */
+    rf_step *input;   /* of a leaf */
     const struct rf_join_tree *probe, *build;
 } rf_join_tree;
 

@@ -10,8 +10,11 @@
 
 enum { EXACT_LIMIT = 8 }; /* 3^8 splits take about 50 microseconds */
 
+enum { CACHED_ROWS = 1000 }; /* the strings of so few rows cost little to read in any order */
+
 /* Against 1 for a row of the probe: a row of the build is copied, and hashed on one thread. */
 #define BUILD_COST 4.0
+#define STRING_COST 8.0 /* more for each string in it: copied, and later read out of order */
 #define MOST_ROWS 1e100 /* keeps products finite */
 
 /* Within a side the class's keys are equal already, so they have only the values of the smallest.
@@ -30,6 +33,10 @@ static double larger(double a, double b) {
 
 static bool separates(const rf_join_test *test, uint64_t a, uint64_t b) {
     return test->sides[0] && rf_within(test->sides[0], a) && rf_within(test->sides[1], b);
+}
+
+static double build_cost(const rf_join_tree *tree) {
+    return tree->rows * (BUILD_COST + STRING_COST * tree->string_count);
 }
 
 static rf_join_tree join(const rf_join_graph *graph, const rf_join_tree *a, const rf_join_tree *b) {
@@ -56,10 +63,12 @@ static rf_join_tree join(const rf_join_graph *graph, const rf_join_tree *a, cons
     key_values = key_values < tree.largest ? key_values : tree.largest;
     const double pairs = a->rows * b->rows < MOST_ROWS ? a->rows * b->rows / key_values : MOST_ROWS;
     tree.rows = larger(pairs * share, 1);
-    tree.probe = a->rows < b->rows ? b : a;
-    tree.build = a->rows < b->rows ? a : b;
+    const bool builds_a = build_cost(a) + b->rows < build_cost(b) + a->rows;
+    tree.probe = builds_a ? b : a;
+    tree.build = builds_a ? a : b;
+    tree.string_count = a->string_count + b->string_count;
     tree.cross_count = a->cross_count + b->cross_count + !has_key;
-    tree.cost = a->cost + b->cost + tree.probe->rows + BUILD_COST * tree.build->rows + pairs;
+    tree.cost = a->cost + b->cost + tree.probe->rows + build_cost(tree.build) + pairs;
     return tree;
 }
 
@@ -124,6 +133,18 @@ static double largest_of(const rf_join_graph *graph, const rf_step *input) {
     return larger(largest, input->rows);
 }
 
+/* The columns of a table that the query names, and that hold strings without a dictionary. */
+static int count_strings(const rf_logical *plan, const rf_step *input) {
+    int count = 0;
+    for (int c = 0; input->kind == RF_STEP_SCAN && c < input->table->column_count; c++) {
+        const rf_field *field = &input->table->fields[c];
+        count += rf_slot_at(plan, input->first_slot + c)->place &&
+                 field->type->lane == RF_LANE_STRING && (field->encodings & RF_FLAT) &&
+                 input->table->row_count > CACHED_ROWS;
+    }
+    return count;
+}
+
 rf_status rf_order_joins(rf_logical *plan, const rf_join_graph *graph, const rf_join_tree **out) {
     int count = graph->inputs.count;
     rf_join_tree *leaves;
@@ -135,6 +156,7 @@ rf_status rf_order_joins(rf_logical *plan, const rf_join_graph *graph, const rf_
         leaves[i] = (rf_join_tree){
             .tables = input->tables, .rows = rf_estimate_rows(plan, input), .input = input};
         leaves[i].largest = largest_of(graph, input);
+        leaves[i].string_count = count_strings(plan, input);
         trees[i] = &leaves[i];
     }
     for (; count > EXACT_LIMIT; count--)
