@@ -6,6 +6,7 @@
 PLANNER_SUITE(sql);
 
 Test(sql, tokens_and_precedence) {
+    EXPECT_ROWS("select c not null, c from pairs offset 2 rows fetch first row only", "1 | 2");
     EXPECT_ROWS("/* a /* nested */ one */ SeLeCt 1_000+.5e1--rest\n, 'it''s';;", "1005 | \"it's\"");
     EXPECT_ROWS("select 2 + 3 * 4 - 1 - 1, not 1 = 2 and false or true, 1 + 1 between 1 and 1 + 1, "
                 "- - 2, '1'::int + 1",
