@@ -35,7 +35,8 @@ EXPRESSIONS = {
         round(x); round(x, 2); ceil(x); abs(x); sqrt(x); ln(x); exp(x / 1e6); power(x, 1.5); x % 3
         i::int; i::double; m::double; m::int; m::decimal(18,4); x::bigint; x::decimal(15,2)
         $i::varchar; $m::varchar; $x::varchar; ?i is distinct from j; ?j in (3, 50, 700)
-        ?j in (1, 4, 9, 16, 25, 36, 49, 64, 81, 100); ?x in (1, 4, 9, 16, 25, 36, 49, 64, 81, 100)""",
+        ?j in (1, 4, 9, 16, 25, 36, 49, 64, 81, 100)
+        ?x in (1, 4, 9, 16, 25, 36, 49, 64, 81, 100)""",
     "dates": """
         year(d); month(d); day(d); week(d); dayofweek(d); year(ts); hour(ts); epoch(ts); year(d + j)
         ?date_trunc('month', d) = d; ?date_trunc('hour', ts) < d; ?ts::date = d; ?last_day(d) = d
@@ -46,7 +47,7 @@ EXPRESSIONS = {
         $trim(s); $s || '!'; $replace(s, 'a', 'bb'); $split_part(s, ' ', 2); $lpad(s, 20, '.')
         ?s like 'Item a%'; ?s like '%ab'; ?s like '%abc%'; ?s like '%ab%cd%'; ?s like '%a_c%'
         ?s ilike '%ABC%'; ?s in ('Item 0', 'Item 12345678')
-        ?s in ('Item 0123456789a', 'Item 123456789', 'Item 3', 'Item 45678901', 'Item c', 'Item d')""",
+        ?s in ('Item 0123456789a', 'Item 123456789', 'Item 3', 'Item 45678901', 'Item c')""",
     "parsing": """
         digits::bigint; real::double; real::decimal(15,3); year(moment::date)
         hour(moment::timestamp)""",

@@ -184,7 +184,7 @@ static rf_status add_item(const rf_site *site, const rf_expr *item, split_list *
         return RF_OK;
     list->has_null |= rf_expr_is_null(item);
     RF_TRY(prepare(&pair, &op));
-    if (op != RF_EQ && list->value_count + list->test_count > 0)
+    if (op != RF_EQ && rf_expr_is_constant(item) && list->value_count + list->test_count > 0)
         return RF_OK; /* no value of the operand's type equals it */
     if (op == RF_EQ && rf_expr_is_constant(args[1]) && !rf_expr_is_null(args[1]) &&
         (!list->operand || rf_type_equal(list->operand->type, args[0]->type)) &&

@@ -43,7 +43,8 @@ RF_INLINE bool take_date(cursor *at, int64_t *days) {
         !take(at, mark) || !take_digits(at, 1, 2, &day))
         return false;
     const rf_date date = {negative ? -year : year, (int)month, (int)day};
-    if (year >= 400 * RF_ERAS_BACK || month < 1 || month > 12 || day < 1 || day > rf_days_in_month(date.year, date.month))
+    if (year >= 400 * RF_ERAS_BACK || month < 1 || month > 12 || day < 1 ||
+        day > rf_days_in_month(date.year, date.month))
         return false;
     *days = rf_days_from_date(date);
     return true;

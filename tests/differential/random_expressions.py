@@ -179,6 +179,7 @@ TAME = {
         ({date} {#compare} {timestamp})
         ({date} {#compare} '2020-02-29')
         ({int} {#not}in ({#ints}))
+        ({#decimal} {#not}in ({int}, {int}, {#int}))
         ({decimal} {#not}in ({#decimals}))
         ({text} {#not}in ({#texts}))
         ({text} {#not}like {#pattern})
