@@ -7,6 +7,7 @@
 #define RF_SIMD_SIMD_H
 
 #include "simd/bits.h"
+#include "simd/text.h"
 
 typedef enum rf_comparison { RF_EQ, RF_NE, RF_LT, RF_LE, RF_GT, RF_GE } rf_comparison;
 typedef enum rf_arithmetic { RF_ADD, RF_SUBTRACT, RF_MULTIPLY, RF_DIVIDE } rf_arithmetic;
@@ -29,13 +30,19 @@ typedef struct rf_simd_compare {
     void (*find_bytes)(const char *bytes, int64_t count, const char wanted[4], uint64_t *out);
 } rf_simd_compare;
 
+/* One side of a computation: a vector or, at step 0, one value. */
+typedef struct rf_operand {
+    const void *values;
+    rf_lane lane;
+    int step;
+} rf_operand;
+
 typedef struct rf_simd_math {
     /* Between integer lanes (cutting what does not fit), and between F32 and F64. */
     void (*convert)(const void *values, rf_lane from, rf_lane to, int64_t count, void *out);
-    /* I8 to I64 wrap and cannot divide; F64 does all four. A side whose step is 0 is one value.
-     */
-    void (*arithmetic)(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,
-                       rf_lane lane, int64_t count, void *out);
+    /* I8 to I64 wrap and cannot divide, and their operands may be narrower. F64 does all four. */
+    void (*arithmetic)(rf_arithmetic op, rf_operand a, rf_operand b, rf_lane lane, int64_t count,
+                       void *out);
     /* slots[i] = (first ? 0 : slots[i] * extent) + values[i] - base, for I8 to I64. */
     void (*add_digit)(const void *values, rf_lane lane, int64_t count, int64_t base, int32_t extent,
                       bool first, int32_t *slots);
@@ -58,6 +65,8 @@ typedef struct rf_simd_reduce {
     bool (*narrow)(const rf_i128 *values, int64_t count, int64_t *out);
 } rf_simd_reduce;
 
+enum { RF_SMALL_TABLE = 16 };
+
 /* Moving values of a width: 1, 2, 4, 8 or 16 bytes, or 0 for bits. */
 typedef struct rf_simd_move {
     /* Keeps the values that `mask` selects, and gives their number. */
@@ -69,6 +78,9 @@ typedef struct rf_simd_move {
     /* out[i] = values[indices[i]], with indices in I8 to I64 and in range. Not for bits. */
     void (*gather)(const void *values, int width, const void *indices, rf_lane lane, int64_t count,
                    void *out);
+    /* The same from a table so small that it stays in registers. All of the table is read. */
+    void (*gather_small)(const int32_t table[RF_SMALL_TABLE], const int32_t *indices, int64_t count,
+                         int32_t *out);
     /* out[i] = bit i of `mask` ? a[i] : b[i]. A side whose step is 0 is one value. Not for bits. */
     void (*blend)(const uint64_t *mask, const void *a, int a_step, const void *b, int b_step,
                   int width, int64_t count, void *out);
@@ -105,6 +117,7 @@ typedef struct rf_simd {
     const rf_simd_reduce *reduce;
     const rf_simd_move *move;
     const rf_simd_runs *runs;
+    const rf_simd_text *text;
 } rf_simd;
 
 /* The best table that the CPU can run, up to `cap`; NULL if `cap` names no instruction set. */

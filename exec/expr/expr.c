@@ -97,7 +97,15 @@ void rf_expr_mark_columns(const rf_expr *expr, bool *read) {
         rf_expr_mark_columns(expr->args[i], read);
 }
 
-bool rf_expr_reads(const rf_expr *expr, int column) {
+void rf_expr_mark_row_columns(const rf_expr *expr, bool *needed) {
+    if (expr->kind == RF_EXPR_CALL && expr->function->needs_rows)
+        rf_expr_mark_columns(expr, needed);
+    else
+        for (int i = 0; expr->needs_rows && i < expr->arg_count; i++)
+            rf_expr_mark_row_columns(expr->args[i], needed);
+}
+
+static bool rf_expr_reads(const rf_expr *expr, int column) {
     bool reads = expr->kind == RF_EXPR_COLUMN && expr->column == column;
     for (int i = 0; i < expr->arg_count && !reads; i++)
         reads = rf_expr_reads(expr->args[i], column);

@@ -44,8 +44,8 @@ bool rf_expr_equal(const rf_expr *a, const rf_expr *b);
 unsigned rf_expr_encodings(const rf_expr *expr, const rf_field *fields);
 /* Sets read[c] for each column c that it refers to. */
 void rf_expr_mark_columns(const rf_expr *expr, bool *read);
-bool rf_expr_reads(const rf_expr *expr, int column);
-/* Whether a function in one of them needs the rows of `column`. */
+/* Sets needed[c] for each column c whose rows a function in it needs. */
+void rf_expr_mark_row_columns(const rf_expr *expr, bool *needed);
 bool rf_exprs_need_rows(const rf_expr *const *exprs, int expr_count, int column);
 /* Writes it as SQL, for plans. */
 void rf_expr_describe(const rf_expr *expr, const rf_field *fields, rf_text *out);

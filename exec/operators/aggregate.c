@@ -10,11 +10,11 @@
 
 #include "exec/expr/evaluate.h"
 #include "exec/operators/aggregate_table.h"
+#include "exec/operators/computing.h"
 
 typedef struct aggregate_node {
-    rf_node base;
+    rf_computing_node computing; /* of the keys, then the arguments */
     rf_aggregate_spec spec;
-    const rf_expr **exprs; /* the keys, then the arguments */
 } aggregate_node;
 
 /* The groups [first, end) of one thread's table were founded in this morsel. */
@@ -45,7 +45,8 @@ typedef struct aggregate_operator {
 
 static rf_status start_partial(rf_context *cx, rf_arena *arena, const aggregate_node *node,
                                partial *own) {
-    RF_TRY(rf_evaluator_create(cx, arena, node->exprs, node->base.column_count, &own->evaluator));
+    RF_TRY(rf_evaluator_create(cx, arena, node->computing.exprs, node->computing.expr_count,
+                               &own->evaluator));
     return rf_aggregate_table_init(cx, arena, &node->spec, &own->table);
 }
 
@@ -175,7 +176,7 @@ static rf_status read_sorted(aggregate_operator *self) {
 static rf_status read_input(aggregate_operator *self) {
     rf_operator *op = &self->base;
     const aggregate_node *node = (const aggregate_node *)op->node;
-    const rf_node *input = node->base.inputs[0];
+    const rf_node *input = op->node->inputs[0];
     rf_context *cx = op->worker->cx;
     if (self->streams)
         return read_sorted(self);
@@ -246,24 +247,11 @@ static void describe(const rf_node *base, rf_text *out) {
     rf_text_printf(out, "%s", spec->is_sorted ? ", streaming on sorted keys" : "");
 }
 
-static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
-    const aggregate_node *node = (const aggregate_node *)base;
-    (void)input;
-    for (int i = 0; i < node->spec.measure_count; i++) {
-        const rf_measure *measure = &node->spec.measures[i];
-        if (measure->aggregate.accumulator->needs_rows && !measure->is_distinct &&
-            rf_expr_reads(measure->argument, column))
-            return RF_DECODE_CONSUMER;
-    }
-    return rf_exprs_need_rows(node->exprs, base->column_count, column) ? RF_DECODE_CONSUMER
-                                                                       : RF_KEEP_RUNS;
-}
-
 static const rf_node_kind kind = {.name = "Aggregate",
                                   .operator_size = sizeof(aggregate_operator),
                                   .next = next,
                                   .describe = describe,
-                                  .needs_rows = needs_rows};
+                                  .needs_rows = rf_computing_needs_rows};
 
 rf_status rf_node_aggregate(rf_context *cx, rf_arena *arena, const rf_node *input,
                             const rf_aggregate_spec *spec, const rf_node **out) {
@@ -272,15 +260,21 @@ rf_status rf_node_aggregate(rf_context *cx, rf_arena *arena, const rf_node *inpu
     rf_field *fields;
     RF_NEW(cx, arena, node, 1);
     RF_NEW(cx, arena, fields, column_count);
-    *node = (aggregate_node){{&kind, {input}, column_count, fields}, *spec, NULL};
-    RF_NEED(node->exprs = rf_arena_objects(cx, arena, column_count, sizeof(rf_expr *)));
+    const rf_expr **exprs = rf_arena_objects(cx, arena, column_count, sizeof(rf_expr *));
+    RF_NEED(exprs);
     for (int i = 0; i < column_count; i++) {
         const rf_measure *measure =
             i < spec->key_count ? NULL : &spec->measures[i - spec->key_count];
-        node->exprs[i] = measure ? measure->argument : spec->keys[i];
+        exprs[i] = measure ? measure->argument : spec->keys[i];
         fields[i] = (rf_field){spec->names[i],
                                measure ? measure->aggregate.type : spec->keys[i]->type, RF_FLAT};
     }
-    *out = &node->base;
+    node->spec = *spec;
+    RF_TRY(rf_computing_node_init(cx, arena, (rf_node){&kind, {input}, column_count, fields}, exprs,
+                                  column_count, &node->computing));
+    for (int i = 0; i < spec->measure_count; i++)
+        if (spec->measures[i].aggregate.accumulator->needs_rows && !spec->measures[i].is_distinct)
+            rf_expr_mark_columns(spec->measures[i].argument, node->computing.needs_rows);
+    *out = &node->computing.base;
     return RF_OK;
 }

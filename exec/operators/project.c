@@ -2,13 +2,8 @@
 #include <string.h>
 
 #include "exec/expr/evaluate.h"
-#include "exec/expr/typing.h"
+#include "exec/operators/computing.h"
 #include "exec/operators/operators.h"
-
-typedef struct project_node {
-    rf_node base;
-    const rf_expr *const *exprs;
-} project_node;
 
 typedef struct project_operator {
     rf_operator base;
@@ -16,7 +11,7 @@ typedef struct project_operator {
 } project_operator;
 
 static rf_status open_project(rf_operator *op) {
-    const project_node *node = (const project_node *)op->node;
+    const rf_computing_node *node = (const rf_computing_node *)op->node;
     return rf_evaluator_create(op->worker->cx, op->arena, node->exprs, node->base.column_count,
                                &((project_operator *)op)->evaluator);
 }
@@ -37,7 +32,7 @@ static rf_status next(rf_operator *op, rf_batch *out) {
 }
 
 static void describe(const rf_node *base, rf_text *out) {
-    const project_node *node = (const project_node *)base;
+    const rf_computing_node *node = (const rf_computing_node *)base;
     for (int i = 0; i < base->column_count; i++) {
         rf_text_printf(out, "%s", i ? ", " : "");
         const int64_t start = out->bytes.size;
@@ -47,19 +42,10 @@ static void describe(const rf_node *base, rf_text *out) {
     }
 }
 
-static rf_decode_reason needs_rows(const rf_node *base, int input, int column) {
-    const project_node *node = (const project_node *)base;
-    (void)input;
-    return rf_exprs_need_rows(node->exprs, base->column_count, column) ? RF_DECODE_CONSUMER
-                                                                       : RF_KEEP_RUNS;
-}
-
 static int source_column(const rf_node *base, int column) {
-    const rf_expr *const *exprs = ((const project_node *)base)->exprs;
-    for (int i = 0; i < base->column_count; i++)
-        if (rf_expr_can_fail(exprs[i])) /* as in Filter */
-            return -1;
-    return exprs[column]->kind == RF_EXPR_COLUMN ? exprs[column]->column : -1;
+    const rf_computing_node *node = (const rf_computing_node *)base;
+    const rf_expr *expr = node->exprs[column];
+    return expr->kind == RF_EXPR_COLUMN && !node->can_fail ? expr->column : -1;
 }
 
 static const rf_node_kind kind = {.name = "Project",
@@ -68,7 +54,7 @@ static const rf_node_kind kind = {.name = "Project",
                                   .open = open_project,
                                   .next = next,
                                   .describe = describe,
-                                  .needs_rows = needs_rows,
+                                  .needs_rows = rf_computing_needs_rows,
                                   .source_column = source_column};
 
 /* Whether a batch of this node might stand for more rows than a flat column can hold. */
@@ -82,7 +68,7 @@ static bool may_be_all_runs(const rf_node *node) {
 rf_status rf_node_project(rf_context *cx, rf_arena *arena, const rf_node *input,
                           const rf_expr *const *exprs, const char *const *names, int column_count,
                           const rf_node **out) {
-    project_node *node;
+    rf_computing_node *node;
     rf_field *fields;
     RF_NEW(cx, arena, node, 1);
     RF_NEW(cx, arena, fields, column_count);
@@ -93,7 +79,7 @@ rf_status rf_node_project(rf_context *cx, rf_arena *arena, const rf_node *input,
         if (exprs[i]->kind == RF_EXPR_CONSTANT && !keeps_constants)
             fields[i].encodings = RF_FLAT;
     }
-    *node = (project_node){{&kind, {input}, column_count, fields}, exprs};
     *out = &node->base;
-    return RF_OK;
+    return rf_computing_node_init(cx, arena, (rf_node){&kind, {input}, column_count, fields}, exprs,
+                                  column_count, node);
 }

@@ -166,8 +166,7 @@ static void skip_rows(scan_operator *self) {
             self->row = skip_by_hint(self, &hints[i], has_flat_columns);
     }
     rf_tally(self->base.worker->cx, RF_COUNTER_ROWS_SKIPPED, self->row - first);
-    self->stretch = self->row > first ? rf_min64(self->stretch * 4, RF_BATCH_STRETCH)
-                                      : rf_max64(self->stretch / 2, 1);
+    self->stretch = self->row > first ? RF_BATCH_STRETCH : rf_max64(self->stretch / 2, 1);
 }
 
 static rf_status read_batch(scan_operator *self, rf_batch *out) {

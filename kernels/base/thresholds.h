@@ -6,13 +6,13 @@
 enum {
     /* Entries of a column in one batch: few enough for a query's scratch space to stay in the L2
      * cache, and enough to hide the cost of a pull. (TPC-H Q1 and Q6) */
-    RF_BATCH_ENTRIES = 8192,
+    RF_BATCH_ENTRIES = 16384,
     /* Flat columns come in batches up to this many times longer while a predicate on runs keeps
      * ruling most rows out, since only the spans are read. (sum(reading), L = 32; Q6, sorted) */
-    RF_BATCH_STRETCH = 8,
+    RF_BATCH_STRETCH = 4,
     /* Batches in a morsel, the unit of work that a thread takes from a scan. (TPC-H, two threads)
      */
-    RF_MORSEL_BATCHES = 16,
+    RF_MORSEL_BATCHES = 8,
 
     /* Expressions read only the selected rows, copied out, when at most one in this many is
      * selected by a mask. A cheap predicate gains later than arithmetic does. (TPC-H Q6, Q12) */
@@ -22,7 +22,7 @@ enum {
     RF_PACK_UNLESS_ALL_BUT = 8,
     /* Packing gathers by position when at most one row in this many is selected, and else
      * compresses whole blocks. (sum(reading), L = 1) */
-    RF_GATHER_BELOW = 8,
+    RF_GATHER_BELOW = 24,
     /* Runs up to this mean length are weighed against spans by counting bits, 64 rows to a step,
      * instead of by merging ends. (filtered sum, L = 32) */
     RF_MASK_ROWS_PER_RUN = 128,

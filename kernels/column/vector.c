@@ -83,11 +83,6 @@ rf_value rf_vector_get(const rf_vector *vector, int64_t i) {
     return value;
 }
 
-int rf_string_compare(rf_string a, rf_string b) {
-    const int order = memcmp(a.bytes, b.bytes, (size_t)rf_min64(a.size, b.size));
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 int rf_value_compare(const rf_type *type, const rf_value *a, const rf_value *b) {
     switch (type->lane) {
     case RF_LANE_F32:

@@ -26,14 +26,13 @@ static rf_bounds result_bounds(rf_arithmetic op, rf_bounds a, rf_bounds b, rf_ra
 }
 
 static rf_status compute_in_lane(rf_context *cx, rf_arena *arena, const rf_call *call,
-                                 rf_arithmetic op, rf_vector sides[2], rf_lane lane,
+                                 rf_arithmetic op, const rf_vector sides[2], rf_lane lane,
                                  rf_vector *out) {
-    RF_TRY(rf_vector_to_lane(cx, arena, &sides[0], lane, &sides[0]));
-    RF_TRY(rf_vector_to_lane(cx, arena, &sides[1], lane, &sides[1]));
     void *data = rf_vector_make(cx, arena, call->type, lane, call->count, out);
     RF_NEED(data);
-    cx->simd->math->arithmetic(op, sides[0].data, rf_call_step(call, 0), sides[1].data,
-                               rf_call_step(call, 1), lane, call->count, data);
+    const rf_operand a = {sides[0].data, sides[0].lane, rf_call_step(call, 0)};
+    const rf_operand b = {sides[1].data, sides[1].lane, rf_call_step(call, 1)};
+    cx->simd->math->arithmetic(op, a, b, lane, call->count, data);
     return RF_OK;
 }
 

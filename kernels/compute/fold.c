@@ -141,6 +141,47 @@ static rf_status fold_scattered(rf_context *cx, rf_arena *scratch, rf_grouping *
     return RF_OK;
 }
 
+/* min and max of strings under codes: notes which codes occur in which group, and then compares
+ * only the dictionary's values. */
+static bool suits_dictionary(const rf_grouping *grouping, const rf_column *values,
+                             const rf_accumulator *accumulator) {
+    return accumulator->ignores_repeats && accumulator->reduce && !values->ends &&
+           rf_column_has_codes(values) && rf_lane_width(values->values.lane) == 16 &&
+           !rf_lane_is_integer(values->values.lane) && values->values.count > 0 &&
+           values->values.count <= values->row_count / (grouping->group_count + 1);
+}
+
+static rf_status fold_dictionary(rf_context *cx, rf_arena *scratch, rf_grouping *grouping,
+                                 const rf_column *column, rf_states *states) {
+    const rf_vector *codes = &column->codes, *values = &column->values;
+    const int32_t unused = 0; /* a slot of RF_NO_GROUP */
+    int32_t *slots;
+    int8_t *occurs;
+    uint64_t *mask;
+    if (!grouping->row_ids)
+        RF_TRY(make_row_ids(cx, scratch, grouping));
+    RF_ALLOC(cx, scratch, slots, codes->count);
+    RF_ALLOC(cx, scratch, mask, rf_word_count(values->count));
+    RF_NEW(cx, scratch, occurs, (grouping->group_count + 1) * values->count);
+    cx->simd->math->add_digit(grouping->row_ids, RF_LANE_I32, codes->count, RF_NO_GROUP, 0, true,
+                              slots);
+    cx->simd->math->add_digit(codes->data, codes->lane, codes->count, 0, (int32_t)values->count,
+                              false, slots);
+    if (codes->validity)
+        cx->simd->move->blend(codes->validity, slots, 1, &unused, 0, 4, codes->count, slots);
+    for (int64_t i = 0, count = codes->count; i < count; i++)
+        occurs[slots[i]] = 1;
+    for (int32_t id = 0; id < grouping->group_count; id++) {
+        const uint64_t *counted;
+        cx->simd->compare->range(occurs + (id + 1) * values->count, RF_LANE_I8, values->count, 1, 1,
+                                 mask);
+        RF_TRY(rf_bits_and(cx, scratch, mask, values->validity, values->count, &counted));
+        RF_TRY(states->accumulator->reduce(cx, states, id, values, counted, 0, values->count));
+    }
+    rf_tally(cx, RF_COUNTER_SCATTERED, grouping->selection.selected_count);
+    return RF_OK;
+}
+
 /* The column without codes, and in the lane that the accumulator takes. */
 static rf_status prepare_values(rf_context *cx, rf_arena *scratch,
                                 const rf_accumulator *accumulator, const rf_column *values,
@@ -169,6 +210,8 @@ rf_status rf_fold(rf_context *cx, rf_arena *scratch, rf_grouping *grouping, cons
     RF_TRY(rf_states_reserve(cx, states, grouping->group_count));
     if (grouping->selection.selected_count == 0)
         return RF_OK;
+    if (suits_dictionary(grouping, values, accumulator))
+        return fold_dictionary(cx, scratch, grouping, values, states);
     rf_column column;
     RF_TRY(prepare_values(cx, scratch, accumulator, values, &column));
     if (ids->ends && column.ends && !accumulator->needs_rows)

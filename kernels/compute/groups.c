@@ -24,6 +24,7 @@ struct rf_groups {
     rf_key_table table;
     digit *digits;
     int64_t slot_count; /* 0 without an array. One more slot takes the entries left out. */
+    int64_t known_slots;
     rf_buffer slots;
     int64_t keys_seen; /* since the array was made */
 };
@@ -194,7 +195,7 @@ static rf_status prepare_array(rf_context *cx, rf_groups *groups, const digit *n
     if (slots_for(groups->digits, key_count) > budget)
         memcpy(groups->digits, needed, (size_t)key_count * sizeof *needed);
     const int64_t slot_count = slots_for(groups->digits, key_count);
-    groups->slot_count = groups->keys_seen = 0;
+    groups->slot_count = groups->known_slots = groups->keys_seen = 0;
     RF_TRY(rf_buffer_reserve(cx, groups->table.arena, &groups->slots, (slot_count + 1) * 4));
     int32_t *slots = memset(groups->slots.data, UNKNOWN_BYTE, (size_t)slot_count * 4);
     slots[slot_count] = RF_NO_GROUP;
@@ -240,7 +241,21 @@ static rf_status learn_slots(rf_context *cx, rf_arena *scratch, rf_groups *group
     RF_TRY(rf_key_table_add(cx, scratch, &groups->table, values, ids));
     for (int64_t i = 0; i < new_count; i++)
         slots[spelled[firsts[i]]] = ids[i];
+    groups->known_slots += new_count;
     return RF_OK;
+}
+
+/* Says whether every slot that it read had an id. */
+static bool read_slots(const rf_context *cx, const rf_groups *groups, const int32_t *spelled,
+                       bool leaves_some_out, int64_t count, int32_t *ids) {
+    if (groups->slot_count + leaves_some_out <= RF_SMALL_TABLE)
+        cx->simd->move->gather_small(groups->slots.data, spelled, count, ids);
+    else
+        cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
+    if (groups->known_slots == groups->slot_count)
+        return true;
+    const rf_vector found = {.lane = RF_LANE_I32, .count = count, .data = ids};
+    return rf_vector_measure(cx, &found).min != UNKNOWN;
 }
 
 static rf_status index_entries(rf_context *cx, rf_arena *scratch, rf_groups *groups,
@@ -251,12 +266,10 @@ static rf_status index_entries(rf_context *cx, rf_arena *scratch, rf_groups *gro
     RF_ALLOC(cx, scratch, spelled, count);
     RF_TRY(spell_slots(cx, scratch, groups, numbers, mask, spelled));
     rf_tally(cx, RF_COUNTER_KEYS_INDEXED, count);
-    const rf_vector found = {.lane = RF_LANE_I32, .count = count, .data = ids};
-    cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
-    if (rf_vector_measure(cx, &found).min != UNKNOWN)
+    if (read_slots(cx, groups, spelled, mask != NULL, count, ids))
         return RF_OK;
     RF_TRY(learn_slots(cx, scratch, groups, keys, spelled, count));
-    cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
+    read_slots(cx, groups, spelled, mask != NULL, count, ids);
     return RF_OK;
 }
 

@@ -37,48 +37,63 @@ RF_INLINE rf_status scatter_in(rf_context *cx, rf_lane lane, sum_state *states, 
     return RF_OK;
 }
 
-/* A batch of narrow values and not too many groups takes one addition for each row instead of
+/* A batch of narrow values and not too many groups takes one addition for each entry instead of
  * three. Each group gets one word, with its count in the low bits and its sum above them. */
-enum { TALLY_GROUPS = 1024, TALLY_COUNT_BITS = 18 };
+enum { TALLY_GROUPS = 1024 };
 
-static bool fits_tallies(const rf_states *states, const rf_vector *values) {
-    const rf_bounds bounds = rf_vector_bounds(values);
-    const int64_t limit = (INT64_MAX >> TALLY_COUNT_BITS) / rf_max64(values->count, 1);
-    return states->group_count <= rf_min64(TALLY_GROUPS, values->count / 4) &&
-           values->count >> TALLY_COUNT_BITS == 0 && -limit < bounds.min && bounds.max < limit;
+/* The bits that a count takes, or 0 if a word cannot hold both. */
+static int tally_count_bits(const rf_context *cx, const rf_states *states, const rf_vector *values,
+                            const int64_t *weights) {
+    if (states->group_count > rf_min64(TALLY_GROUPS, values->count / 4))
+        return 0;
+    const rf_i128 rows = weights
+                             ? cx->simd->reduce->sum(weights, RF_LANE_I64, NULL, 0, values->count)
+                             : values->count;
+    if (rows == 0 || rows > INT32_MAX)
+        return 0;
+    const int bits = 64 - __builtin_clzll((uint64_t)rows);
+    const int64_t limit = INT64_MAX >> 2 * bits;
+    const rf_bounds bounds = values->bounds.known ? values->bounds : rf_vector_measure(cx, values);
+    return -limit < bounds.min && bounds.max < limit ? bits : 0;
 }
 
-RF_INLINE void tally_in(rf_lane lane, const rf_states *states, rf_vector values,
-                        const int32_t *ids) {
+RF_INLINE void tally_in(rf_lane lane, const rf_states *states, rf_vector values, const int32_t *ids,
+                        const int64_t *weights, int count_bits) {
     int64_t storage[TALLY_GROUPS + 1], *tallies = storage + 1;
     memset(storage, 0, (size_t)(states->group_count + 1) * sizeof *storage);
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < values.count; i++)
-        tallies[ids[i]] += (rf_lane_load(values.data, lane, i) * (1 << TALLY_COUNT_BITS) + 1) &
-                           -(int64_t)rf_vector_is_valid(&values, i);
+    for (int64_t i = 0; i < values.count; i++) {
+        const int64_t one_row =
+            (int64_t)((uint64_t)rf_lane_load(values.data, lane, i) << count_bits) + 1;
+        tallies[ids[i]] +=
+            (weights ? one_row * weights[i] : one_row) & -(int64_t)rf_vector_is_valid(&values, i);
+    }
     sum_state *sums = rf_state(states, 0);
     for (int64_t id = 0; id < states->group_count; id++) {
-        sums[id].low += tallies[id] >> TALLY_COUNT_BITS;
-        sums[id].count += tallies[id] & (int64_t)rf_low_bits(TALLY_COUNT_BITS);
+        sums[id].low += tallies[id] >> count_bits;
+        sums[id].count += tallies[id] & (int64_t)rf_low_bits(count_bits);
     }
 }
 
-/* Rows without nulls, the usual case, get a loop of their own. */
+RF_INLINE rf_status scatter_or_tally(rf_context *cx, rf_lane lane, const rf_states *states,
+                                     rf_vector values, const int32_t *ids, const int64_t *weights,
+                                     int count_bits) {
+    if (!count_bits)
+        return scatter_in(cx, lane, rf_state(states, 0), values, ids, weights);
+    tally_in(lane, states, values, ids, weights, count_bits);
+    return RF_OK;
+}
+
+/* Rows and runs without nulls, the usual cases, get loops of their own. */
 RF_INLINE rf_status scatter_lane(rf_context *cx, rf_lane lane, const rf_states *states,
                                  const rf_vector *values, const int32_t *ids,
                                  const int64_t *weights) {
     const rf_vector no_nulls = {.count = values->count, .data = values->data};
-    sum_state *first = rf_state(states, 0);
-    if (weights)
-        return scatter_in(cx, lane, first, *values, ids, weights);
-    if (!fits_tallies(states, values))
-        return values->validity ? scatter_in(cx, lane, first, *values, ids, NULL)
-                                : scatter_in(cx, lane, first, no_nulls, ids, NULL);
+    const int count_bits = tally_count_bits(cx, states, values, weights);
     if (values->validity)
-        tally_in(lane, states, *values, ids);
-    else
-        tally_in(lane, states, no_nulls, ids);
-    return RF_OK;
+        return scatter_or_tally(cx, lane, states, *values, ids, weights, count_bits);
+    return weights ? scatter_or_tally(cx, lane, states, no_nulls, ids, weights, count_bits)
+                   : scatter_or_tally(cx, lane, states, no_nulls, ids, NULL, count_bits);
 }
 
 static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *values,

@@ -60,22 +60,56 @@ RF_INLINE reg compute(rf_lane lane, rf_arithmetic op, reg a, reg b) {
     return op == RF_ADD ? wrapping_add(a, b, width) : ~wrapping_add(~a, b, width); /* a - b */
 }
 
-RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, operand *a, operand *b, int64_t count,
+/* A narrow operand is widened a block at a time, which spares a pass over the cache. */
+typedef struct side {
+    operand narrow;
+    rf_lane lane;
+    spare_block wide;
+} side;
+
+RF_INLINE void side_start(side *out, rf_operand in, rf_lane lane) {
+    int64_t one[2];
+    if (!in.step && in.lane != lane) {
+        rf_lane_store(one, lane, 0, rf_lane_load(in.values, in.lane, 0));
+        in = (rf_operand){one, lane, 0};
+    }
+    out->lane = in.lane;
+    operand_start(&out->narrow, in.values, in.step, rf_lane_width(in.step ? in.lane : lane));
+}
+
+RF_INLINE const char *widened_block(rf_lane from, side *in, rf_lane lane, int64_t first,
+                                    int64_t end) {
+    const char *block = operand_block(&in->narrow, rf_lane_width(from), first, end);
+    for (int i = 0; i < 64; i += lanes_of(rf_lane_width(lane)))
+        store(in->wide.bytes, rf_lane_width(lane), i, load_widened(block, from, lane, i));
+    return in->wide.bytes;
+}
+
+RF_INLINE const char *side_block(side *in, rf_lane lane, int64_t first, int64_t end) {
+    if (lane == RF_LANE_F64 || lane == RF_LANE_I8 || in->lane == lane)
+        return operand_block(&in->narrow, rf_lane_width(lane), first, end);
+    if (lane == RF_LANE_I64 && in->lane == RF_LANE_I32)
+        return widened_block(RF_LANE_I32, in, lane, first, end);
+    return lane > RF_LANE_I16 && in->lane == RF_LANE_I16
+               ? widened_block(RF_LANE_I16, in, lane, first, end)
+               : widened_block(RF_LANE_I8, in, lane, first, end);
+}
+
+RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, side *a, side *b, int64_t count,
                            void *out) {
     const int width = rf_lane_width(lane);
     for (int64_t first = 0; first < count; first += 64) {
-        const char *x = operand_block(a, width, first, count);
-        const char *y = operand_block(b, width, first, count);
+        const char *x = side_block(a, lane, first, count), *y = side_block(b, lane, first, count);
         for (int i = 0; i < 64 && first + i < count; i += lanes_of(width))
             store(out, width, first + i, compute(lane, op, load(x, width, i), load(y, width, i)));
     }
 }
 
-RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, const void *a, int a_step,
-                             const void *b, int b_step, int64_t count, void *out) {
-    operand left, right;
-    operand_start(&left, a, a_step, rf_lane_width(lane));
-    operand_start(&right, b, b_step, rf_lane_width(lane));
+RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, rf_operand a, rf_operand b,
+                             int64_t count, void *out) {
+    side left, right;
+    side_start(&left, a, lane);
+    side_start(&right, b, lane);
     if (op == RF_ADD)
         compute_all(lane, RF_ADD, &left, &right, count, out);
     else if (op == RF_SUBTRACT)
@@ -86,12 +120,12 @@ RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, const void *a, int 
         compute_all(lane, RF_DIVIDE, &left, &right, count, out);
 }
 
-static void arithmetic(rf_arithmetic op, const void *a, int a_step, const void *b, int b_step,
-                       rf_lane lane, int64_t count, void *out) {
+static void arithmetic(rf_arithmetic op, rf_operand a, rf_operand b, rf_lane lane, int64_t count,
+                       void *out) {
     if (lane == RF_LANE_F64)
-        arithmetic_in(RF_LANE_F64, op, a, a_step, b, b_step, count, out);
+        arithmetic_in(RF_LANE_F64, op, a, b, count, out);
     else
-        WITH_LANE(lane, arithmetic_in, op, a, a_step, b, b_step, count, out);
+        WITH_LANE(lane, arithmetic_in, op, a, b, count, out);
 }
 
 RF_INLINE void add_digit_in(rf_lane lane, const void *restrict values, int64_t count, int64_t base,

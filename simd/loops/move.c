@@ -110,6 +110,25 @@ static void gather(const void *values, int width, const void *indices, rf_lane l
     WITH_WIDTH(width, gather_in, values, indices, lane, count, out);
 }
 
+static void gather_small(const int32_t table[RF_SMALL_TABLE], const int32_t *indices, int64_t count,
+                         int32_t *out) {
+    int64_t done = 0;
+#if REGISTER_BYTES > 16
+    const reg low = load(table, 4, 0);
+    for (; done + lanes_of(4) <= count; done += lanes_of(4)) {
+        const reg index = load(indices, 4, done);
+#if REGISTER_BYTES == 64
+        store(out, 4, done, _mm512_permutexvar_epi32(index, low));
+#else
+        store(out, 4, done,
+              where(less(index, splat(8, 4), 4), simde_mm256_permutevar8x32_epi32(low, index),
+                    simde_mm256_permutevar8x32_epi32(load(table, 4, 8), index)));
+#endif
+    }
+#endif
+    gather(table, 4, indices + done, RF_LANE_I32, count - done, out + done);
+}
+
 RF_INLINE void blend_in(int width, const uint64_t *mask, const void *a, int a_step, const void *b,
                         int b_step, int64_t count, char *out) {
     operand chosen, other;
@@ -148,4 +167,4 @@ static void deposit(const uint64_t *bits, const uint64_t *mask, int64_t count, u
     }
 }
 
-TABLE(move) = {compress, positions, gather, blend, deposit};
+TABLE(move) = {compress, positions, gather, gather_small, blend, deposit};

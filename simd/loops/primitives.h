@@ -11,21 +11,28 @@
 
 #if defined(__AVX512F__)
 #include <simde/x86/avx512/madd.h>
+#include <simde/x86/avx512/max.h>
+#include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/sad.h>
 #include <simde/x86/avx512/shuffle.h>
 #define REGISTER_BYTES 64
 #define SIMDE(operation) simde_mm512_##operation
+#define WIDEN(operation) _mm512_##operation /* SIMDe lacks these at 512 bits */
 typedef simde__m512i reg;
+typedef simde__m256i half_reg;
 #elif defined(__AVX2__)
 #include <simde/x86/avx2.h>
 #define REGISTER_BYTES 32
 #define SIMDE(operation) simde_mm256_##operation
+#define WIDEN SIMDE
 typedef simde__m256i reg;
+typedef simde__m128i half_reg;
 #else
-#include <simde/x86/ssse3.h>
+#include <simde/x86/sse4.1.h>
 #define REGISTER_BYTES 16
 #define SIMDE(operation) simde_mm_##operation
-typedef simde__m128i reg;
+#define WIDEN SIMDE
+typedef simde__m128i reg, half_reg;
 #endif
 
 /* The same register, seen as lanes. C's operators work on each lane; a comparison gives all ones.
@@ -144,6 +151,22 @@ RF_INLINE reg wrapping_multiply(reg a, reg b, int width) {
     }
 }
 
+/* A register of lane `to` from the narrower values at position i. */
+RF_INLINE reg load_widened(const void *values, rf_lane from, rf_lane to, int64_t i) {
+    half_reg narrow = {0};
+    memcpy(&narrow, value_at(values, rf_lane_width(from), i),
+           (size_t)lanes_of(rf_lane_width(to)) * rf_lane_width(from));
+    simde__m128i low;
+    memcpy(&low, &narrow, sizeof low);
+    if (to == RF_LANE_I16)
+        return WIDEN(cvtepi8_epi16)(narrow);
+    if (to == RF_LANE_I32)
+        return from == RF_LANE_I8 ? WIDEN(cvtepi8_epi32)(low) : WIDEN(cvtepi16_epi32)(narrow);
+    return from == RF_LANE_I8    ? WIDEN(cvtepi8_epi64)(low)
+           : from == RF_LANE_I16 ? WIDEN(cvtepi16_epi64)(low)
+                                 : WIDEN(cvtepi32_epi64)(narrow);
+}
+
 RF_INLINE reg less(reg a, reg b, int width) {
     switch (width) {
     case 1: return (reg)((reg_i8)a < (reg_i8)b);
@@ -165,6 +188,24 @@ RF_INLINE reg equal(reg a, reg b, int width) {
 /* Each lane from `a` where `condition` is all ones, else from `b`. */
 RF_INLINE reg where(reg condition, reg a, reg b) {
     return (condition & a) | (~condition & b);
+}
+
+RF_INLINE reg lesser(reg a, reg b, int width) {
+    switch (width) {
+    case 1: return SIMDE(min_epi8)(a, b);
+    case 2: return SIMDE(min_epi16)(a, b);
+    case 4: return SIMDE(min_epi32)(a, b);
+    default: return where(less(a, b, width), a, b);
+    }
+}
+
+RF_INLINE reg greater(reg a, reg b, int width) {
+    switch (width) {
+    case 1: return SIMDE(max_epi8)(a, b);
+    case 2: return SIMDE(max_epi16)(a, b);
+    case 4: return SIMDE(max_epi32)(a, b);
+    default: return where(less(a, b, width), b, a);
+    }
 }
 
 #if REGISTER_BYTES == 64

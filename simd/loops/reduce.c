@@ -127,17 +127,19 @@ RF_INLINE void min_max_in(rf_lane lane, const void *values, const uint64_t *mask
         const char *block = block_at(values, width, at, end, &spare);
 #pragma GCC unroll 32
         for (int i = 0; i < 64; i += lanes_of(width)) {
-            const reg lanes = where_bits(bits >> i, load(block, width, i), stand_in, width);
+            reg lanes = load(block, width, i);
+            if (mask || bits != UINT64_MAX)
+                lanes = where_bits(bits >> i, lanes, stand_in, width);
             const int k = i / lanes_of(width) % 2;
-            lows[k] = where(less(lanes, lows[k], width), lanes, lows[k]);
-            highs[k] = where(less(highs[k], lanes, width), lanes, highs[k]);
+            lows[k] = lesser(lanes, lows[k], width);
+            highs[k] = greater(lanes, highs[k], width);
         }
     }
     int64_t low = *min, high = *max;
-    store(spare.bytes, width, 0, where(less(lows[0], lows[1], width), lows[0], lows[1]));
+    store(spare.bytes, width, 0, lesser(lows[0], lows[1], width));
     for (int i = 0; i < lanes_of(width); i++)
         low = rf_min64(low, rf_lane_load(spare.bytes, lane, i));
-    store(spare.bytes, width, 0, where(less(highs[0], highs[1], width), highs[1], highs[0]));
+    store(spare.bytes, width, 0, greater(highs[0], highs[1], width));
     for (int i = 0; i < lanes_of(width); i++)
         high = rf_max64(high, rf_lane_load(spare.bytes, lane, i));
     *min = low;
@@ -146,7 +148,10 @@ RF_INLINE void min_max_in(rf_lane lane, const void *values, const uint64_t *mask
 
 static void min_max(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
                     int64_t end, int64_t *min, int64_t *max) {
-    WITH_LANE(lane, min_max_in, values, mask, first, end, min, max);
+    if (mask)
+        WITH_LANE(lane, min_max_in, values, mask, first, end, min, max);
+    else
+        WITH_LANE(lane, min_max_in, values, NULL, first, end, min, max);
 }
 
 RF_INLINE int64_t dot_in(rf_lane lane, const void *values, const int64_t *weights, int64_t count) {

@@ -167,11 +167,13 @@ static void check_math(trial *t) {
     const rf_lane to = (rf_lane)random_between(&t->random, RF_LANE_I8, RF_LANE_I128);
     void *results = output(t, t->count * width),
          *converted = output(t, t->count * rf_lane_width(to));
-    t->simd->math->arithmetic(op, a, a_step, b, b_step, t->lane, t->count, results);
+    const rf_lane b_lane = (rf_lane)random_between(&t->random, RF_LANE_I8, t->lane);
+    t->simd->math->arithmetic(op, (rf_operand){a, t->lane, a_step}, (rf_operand){b, b_lane, b_step},
+                              t->lane, t->count, results);
     t->simd->math->convert(a, from, to, t->count, converted);
     for (int64_t i = 0; i < t->count; i++) {
         const rf_i128 x = rf_lane_load(a, t->lane, i * a_step),
-                      y = rf_lane_load(b, t->lane, i * b_step);
+                      y = rf_lane_load(b, b_lane, i * b_step);
         const rf_i128 exact = op == RF_ADD ? x + y : op == RF_SUBTRACT ? x - y : x * y;
         const rf_i128 whole = rf_lane_load_wide(a, from, i);
         CHECK(t, same(results, i, &exact, 0, width));
@@ -249,6 +251,20 @@ static void check_moves(trial *t) {
 
 Test(loops, moves) {
     for_all_trials(check_moves);
+}
+
+static void check_small_gather(trial *t) {
+    const int32_t *table = some_values(t, 4, RF_SMALL_TABLE);
+    int32_t *indices = exactly(t, t->count * 4), *found = output(t, t->count * 4);
+    for (int64_t i = 0; i < t->count; i++)
+        indices[i] = (int32_t)random_between(&t->random, 0, RF_SMALL_TABLE - 1);
+    t->simd->move->gather_small(table, indices, t->count, found);
+    for (int64_t i = 0; i < t->count; i++)
+        CHECK(t, found[i] == table[indices[i]]);
+}
+
+Test(loops, small_gather) {
+    for_all_trials(check_small_gather);
 }
 
 static void check_expansion(trial *t) {
