@@ -122,12 +122,16 @@ rf_status rf_export_format(rf_context *cx, rf_arena *arena, const rf_array *mode
     return RF_OK;
 }
 
-static void release_schema(struct ArrowSchema *schema) {
+void rf_release_schema_children(struct ArrowSchema *schema) {
     for (int64_t i = 0; i < schema->n_children; i++)
         if (schema->children[i]->release)
             schema->children[i]->release(schema->children[i]);
     if (schema->dictionary && schema->dictionary->release)
         schema->dictionary->release(schema->dictionary);
+}
+
+static void release_schema(struct ArrowSchema *schema) {
+    rf_release_schema_children(schema);
     free_block(schema->private_data);
     schema->release = NULL;
 }
@@ -190,12 +194,16 @@ bool rf_same_model(const rf_array *a, const rf_array *b) {
 
 /* Arrays */
 
-static void release_array(struct ArrowArray *array) {
+void rf_release_array_children(struct ArrowArray *array) {
     for (int64_t i = 0; i < array->n_children; i++)
         if (array->children[i]->release)
             array->children[i]->release(array->children[i]);
     if (array->dictionary && array->dictionary->release)
         array->dictionary->release(array->dictionary);
+}
+
+static void release_array(struct ArrowArray *array) {
+    rf_release_array_children(array);
     free_block(array->private_data);
     array->release = NULL;
 }

@@ -10,4 +10,8 @@
 RF_MUST_CHECK rf_status rf_export_array(rf_context *cx, rf_owner *owner, const rf_array *array,
                                         struct ArrowArray *out);
 
+/* For a release callback: releases the children and the dictionary, unless they were moved out. */
+void rf_release_schema_children(struct ArrowSchema *schema);
+void rf_release_array_children(struct ArrowArray *array);
+
 #endif
