@@ -5,6 +5,7 @@
 #include "simd/lanes.h"
 
 enum {
+    RF_NO_MARK = '0', /* for whole numbers: a digit is never taken for a mark */
     RF_NUMBERS_AT_ONCE = 128,
     RF_NUMBER_SIZE = 24 /* the longest that is read; so many bytes around a field are readable */
 };

@@ -15,10 +15,9 @@
 enum { MOST_WORDS = RF_NUMBER_SIZE / 8 };
 
 typedef struct gathered {
-    int32_t ends[RF_NUMBERS_AT_ONCE];
     int64_t sizes[RF_NUMBERS_AT_ONCE];
     uint64_t heads[RF_NUMBERS_AT_ONCE];             /* the word that starts a field */
-    uint64_t words[MOST_WORDS][RF_NUMBERS_AT_ONCE]; /* those that end it, the last first */
+    uint64_t words[MOST_WORDS][RF_NUMBERS_AT_ONCE]; /* if it is longer, those that end it */
 } gathered;
 
 RF_INLINE uint64_t word_at(const char *text) {
@@ -49,8 +48,8 @@ RF_INLINE uint64_t value_of(uint64_t word) {
     return (word & UINT32_MAX) * 10000 + (word >> 32);
 }
 
-RF_INLINE void read_numbers(int word_count, const gathered *restrict in, int count, char mark,
-                            rf_numbers *restrict out) {
+RF_INLINE void read_numbers(int word_count, bool has_mark, const gathered *restrict in, int count,
+                            char mark, rf_numbers *restrict out) {
     static const uint64_t weights[] = {1, 100000000, 10000000000000000};
     const uint64_t marks = EACH_BYTE((uint64_t)(mark ^ '0'));
     uint64_t most_digits = 0, all_read = UINT64_MAX;
@@ -60,14 +59,18 @@ RF_INLINE void read_numbers(int word_count, const gathered *restrict in, int cou
         const int64_t size = in->sizes[i] + (int64_t)sign;
         uint64_t words[MOST_WORDS + 1] = {0};
         uint64_t wrong = 0, other_count = 0, fraction = 0, past_mark = 0, digits = 0, top = 0;
+        const uint64_t head = (in->heads[i] ^ EACH_BYTE('0')) >> (sign & 8);
+        if (word_count == 1)
+            words[0] = head << ((uint64_t)(64 - 8 * size) & 63);
 #pragma GCC unroll 3
-        for (int k = 0; k < word_count; k++)
+        for (int k = 0; word_count > 1 && k < word_count; k++)
             words[k] = last_bytes(in->words[k][i] ^ EACH_BYTE('0'), size - 8L * k);
 #pragma GCC unroll 3
         for (int k = 0; k < word_count; k++) {
             const uint64_t word = words[k];
-            const uint64_t others = ((word + EACH_BYTE(128 - 10)) | word) >> 7 & EACH_BYTE(1);
-            wrong |= (word ^ marks) & ((others << 8) - others);
+            const uint64_t not_digits = ((word + EACH_BYTE(128 - 10)) | word) >> 7 & EACH_BYTE(1);
+            const uint64_t others = has_mark ? not_digits : 0;
+            wrong |= has_mark ? (word ^ marks) & ((others << 8) - others) : not_digits;
             other_count += others;
             /* The bytes up to the mark move on by one, over it. */
             const uint64_t moved = (((others << 8) - 1) & ones_if(others != 0)) | past_mark;
@@ -79,7 +82,7 @@ RF_INLINE void read_numbers(int word_count, const gathered *restrict in, int cou
         const int64_t mark_count = sum_of_bytes(other_count);
         const int64_t scale = (int64_t)((uint64_t)sum_of_bytes(fraction) & past_mark);
         const int64_t whole = size - scale - mark_count;
-        const uint64_t leads_with_zero = ones_if((in->heads[i] >> (sign & 8) & 255) == '0');
+        const uint64_t leads_with_zero = ones_if((head & 255) == 0);
         const uint64_t is_read = ones_if(wrong == 0) & ones_if(size <= 8L * word_count) &
                                  ones_if(mark_count <= rf_min64(scale, 1)) & ones_if(whole > 0) &
                                  ~(leads_with_zero & ones_if(whole > 1)) &
@@ -97,21 +100,34 @@ RF_INLINE void read_numbers(int word_count, const gathered *restrict in, int cou
     out->any_refused = !all_read;
 }
 
-/* Copies the first and the last word of each field, and gives the greatest size. */
-RF_INLINE int64_t gather_fields(bool quoted, const char *text, const int32_t *edges, int64_t stride,
-                                int count, gathered *restrict out) {
+/* Copies words 0 to `word_count` - 1 from the end of each field or, with a count of 0, its size and
+ * its first word. */
+RF_INLINE void gather_words(int word_count, bool quoted, const char *text, const int32_t *edges,
+                            int64_t stride, int count, gathered *restrict out) {
     for (int i = 0; i < count; i++, edges += stride) {
         const int quotes = quoted & (text[edges[0]] == '"');
-        const int64_t first = edges[0] + quotes, end = edges[1] - 1 - quotes;
-        out->ends[i] = (int32_t)end;
-        out->sizes[i] = end - first;
-        out->heads[i] = word_at(text + first);
-        out->words[0][i] = word_at(text + end - 8);
+        const int64_t first = (int64_t)edges[0] + quotes, end = (int64_t)edges[1] - 1 - quotes;
+        if (word_count == 0) {
+            out->sizes[i] = end - first;
+            out->heads[i] = word_at(text + first);
+        }
+        for (int64_t k = 0; k < word_count; k++)
+            out->words[k][i] = word_at(text + end - 8 * (k + 1));
     }
-    int64_t longest = 0;
+}
+
+/* Gives the greatest size. */
+RF_INLINE int64_t gather_fields(bool quoted, const char *text, const int32_t *edges, int64_t stride,
+                                int count, gathered *in) {
+    gather_words(0, quoted, text, edges, stride, count, in);
+    int64_t most = 0;
     for (int i = 0; i < count; i++)
-        longest = rf_max64(longest, out->sizes[i]);
-    return longest;
+        most = rf_max64(most, in->sizes[i]);
+    if (most > 16)
+        gather_words(3, quoted, text, edges, stride, count, in);
+    else if (most > 8)
+        gather_words(2, quoted, text, edges, stride, count, in);
+    return most;
 }
 
 static void numbers(const char *text, const int32_t *edges, int64_t stride, int count, bool quoted,
@@ -119,15 +135,14 @@ static void numbers(const char *text, const int32_t *edges, int64_t stride, int 
     gathered in;
     const int64_t longest = quoted ? gather_fields(true, text, edges, stride, count, &in)
                                    : gather_fields(false, text, edges, stride, count, &in);
-    for (int64_t k = 1; k < MOST_WORDS && 8 * k < longest; k++)
-        for (int i = 0; i < count; i++)
-            in.words[k][i] = word_at(text + in.ends[i] - 8 * (k + 1));
-    if (longest <= 8)
-        read_numbers(1, &in, count, mark, out);
-    else if (longest <= 16)
-        read_numbers(2, &in, count, mark, out);
+    if (longest > 16)
+        read_numbers(3, true, &in, count, mark, out);
+    else if (longest > 8)
+        read_numbers(2, true, &in, count, mark, out);
+    else if (mark != RF_NO_MARK)
+        read_numbers(1, true, &in, count, mark, out);
     else
-        read_numbers(3, &in, count, mark, out);
+        read_numbers(1, false, &in, count, mark, out);
 }
 
 TABLE(text) = {numbers};

@@ -6,6 +6,8 @@
 #include "tests/support/random.h"
 #include "tests/text/cases.h"
 
+static const char *const sets[] = {"baseline", "avx2", "avx512"};
+
 /* Describes rows of text as harness.h does. The input is well formed, and has no blank lines. */
 static void split_naively(const char *at, char separator, rf_text *out) {
     for (const char *gap = ": "; *at;) {
@@ -24,26 +26,27 @@ static void split_naively(const char *at, char separator, rf_text *out) {
     }
 }
 
-static void add_random_field(test_random *random, char separator, bool may_be_empty, rf_text *out) {
+static void add_random_field(test_random *random, char separator, bool is_plain, bool may_be_empty,
+                             rf_text *out) {
     const char inside[][3] = {"a", "é", " ", "\"\"", "\n", "\r\n", {separator}};
-    const bool is_quoted = random_one_in(random, 3);
+    const bool is_quoted = random_one_in(random, is_plain ? 99 : 3);
     if (!is_quoted && may_be_empty && random_one_in(random, 4))
         return;
     rf_text_printf(out, is_quoted ? "\"" : "x");
     for (int64_t n = random_between(random, 0, random_one_in(random, 9) ? 90 : 5); n > 0; n--)
-        rf_text_printf(out, "%s", inside[random_between(random, 0, is_quoted ? 6 : 3)]);
+        rf_text_printf(out, "%s", inside[random_between(random, 0, is_quoted ? 6 : 3 - is_plain)]);
     rf_text_printf(out, "%s", is_quoted ? "\"" : "");
 }
 
 Test(split, agrees_with_a_naive_splitter) {
     static const char *const line_ends[] = {"\n", "\r\n", "\r"};
-    static const char *const sets[] = {"baseline", "avx2", "avx512"};
     int64_t threads_started = 0;
     for (uint64_t seed = 0; seed < 300; seed++) {
         test_random random = {.seed = seed};
         text_bench bench;
         bench_start(&bench, NULL);
         bench.cx.simd = rf_simd_capped(sets[seed % 3]);
+        const bool is_plain = seed % 2; /* so that most blocks need no walk */
         const char separator = ",;\t|"[random_between(&random, 0, 3)];
         const int64_t columns = random_between(&random, 1, 5),
                       rows = random_between(&random, 1, 40);
@@ -51,11 +54,12 @@ Test(split, agrees_with_a_naive_splitter) {
         for (int64_t i = 0; i < columns; i++)
             rf_text_printf(&wanted, "%scolumn%d string", i ? ", " : "", (int)i);
         for (int64_t i = 1; i <= rows * columns; i++) {
-            add_random_field(&random, separator, i % columns != 0, &text);
+            add_random_field(&random, separator, is_plain, i % columns != 0, &text);
             if (i % columns != 0)
                 rf_text_add(&text, &separator, 1);
             else if (i < rows * columns || random_one_in(&random, 2))
-                rf_text_printf(&text, "%s", line_ends[random_between(&random, 0, 2)]);
+                rf_text_printf(&text, "%s",
+                               line_ends[is_plain ? seed / 2 % 2 : random_word(&random) % 3]);
         }
         split_naively(rf_text_get(&text), separator, &wanted);
         const text_case c = {.bytes = rf_text_get(&text),
@@ -91,16 +95,15 @@ static int write_random_number(test_random *random, char *text, uint64_t *digits
 Test(split, usual_numbers_agree_with_the_c_library) {
     enum { COUNT = 100000 };
     test_random random = {.seed = 1};
-    int sure_count = 0;
     for (int i = 0; i < COUNT; i++) {
-        char text[64] = {0}, printed[96];
-        uint64_t mask[2] = {0}, digits, found;
+        char padded[96] = {0}, *text = padded + RF_NUMBER_SIZE, printed[96];
+        uint64_t digits;
         const int scale = write_random_number(&random, text, &digits);
-        rf_simd_default()->compare->range(text, RF_LANE_I8, 64, '0', '9', mask);
-        rf_usual_number number;
+        const int32_t edges[] = {0, (int32_t)strlen(text) + 1};
         const double nearest = strtod(text, NULL);
-        if (!rf_shape_number(text, mask, (rf_string){text, (int64_t)strlen(text)}, '.', &number) ||
-            !rf_usual_digits(&number, &found) || found != digits || number.scale != scale ||
+        rf_numbers n;
+        rf_simd_capped(sets[i % 3])->text->numbers(text, edges, 1, 1, false, '.', &n);
+        if (n.digits[0] != digits || n.scales[0] != scale ||
             rf_usual_double(digits, scale) != nearest)
             cr_assert_fail("%s is misread", text);
         (void)snprintf(printed, sizeof printed, "%.*f", scale + 30, nearest);
@@ -108,13 +111,49 @@ Test(split, usual_numbers_agree_with_the_c_library) {
         if (rest[0] == '5' && strspn(rest + 1, "0") == 29)
             continue; /* a tie, which prints either way */
         (void)snprintf(printed, sizeof printed, "%.*f", scale, nearest);
-        const bool is_kept = strcmp(printed, text) == 0,
-                   is_sure = rf_double_surely_keeps(digits, scale);
-        if ((rf_rounding_traits(digits, scale) == 0) != is_kept || (is_sure && !is_kept))
+        const bool is_rounded = rf_rounding_traits(digits, scale) & RF_NUMBER_ROUNDED;
+        if (is_rounded == (strcmp(printed, text) == 0))
             cr_assert_fail("%s prints as %s", text, printed);
-        sure_count += is_sure;
     }
-    cr_expect_gt(sure_count, COUNT * 9 / 10);
+}
+
+/* Full lanes of near-numbers, against the parser that takes a byte at a time. */
+Test(split, the_number_loop_agrees_with_the_plain_parser) {
+    test_random random = {.seed = 3};
+    int read_count = 0;
+    for (int round = 0; round < 900; round++) {
+        char padded[RF_NUMBERS_AT_ONCE * 32] = {0}, *text = padded + RF_NUMBER_SIZE;
+        int32_t edges[RF_NUMBERS_AT_ONCE + 1] = {0};
+        const int count = (int)random_between(&random, 1, RF_NUMBERS_AT_ONCE);
+        const int64_t longest = random_between(&random, 1, 18);
+        for (int i = 0, at = 0; i < count; i++) {
+            for (int64_t left = random_between(&random, 0, longest); left > 0; left--)
+                text[at++] = "01234567890123456789.-.-,:/ \xB1"[random_between(
+                    &random, 0, random_one_in(&random, 3) ? 28 : 19)];
+            text[at++] = '|';
+            edges[i + 1] = at;
+        }
+        rf_numbers n;
+        rf_simd_capped(sets[round % 3])
+            ->text->numbers(text, edges, 1, count, round & 4, round & 8 ? '.' : RF_NO_MARK, &n);
+        for (int i = 0; i < count; i++) {
+            const char *field = text + edges[i], *first = field + (*field == '-');
+            const int size = edges[i + 1] - edges[i] - 1;
+            int64_t digits;
+            int scale;
+            const bool is_usual = rf_parse_plain(field, size, '.', &digits, &scale) &&
+                                  (round & 8 ? scale != 0 : scale < 0) && rf_is_digit(*first) &&
+                                  !(*first == '0' && rf_is_digit(first[1]));
+            const bool agrees = n.digits[i] == (uint64_t)llabs(digits) &&
+                                (n.signs[i] != 0) == (first > field) &&
+                                n.scales[i] == rf_max64(scale, 0) && n.digits[i] <= n.most_digits &&
+                                n.whole_digits[i] == (int64_t)strspn(first, "0123456789");
+            if (is_usual ? !agrees : n.whole_digits[i] != 0 || !n.any_refused)
+                cr_assert_fail("round %d: %.*s", round, size, field);
+            read_count += is_usual;
+        }
+    }
+    cr_expect_gt(read_count, 10000);
 }
 
 /* The general parser is the oracle, on timestamps with a byte changed now and then. */

@@ -105,8 +105,8 @@ static bool read_value(const rf_text_column *column, rf_string text, rf_value *o
     return fits;
 }
 
-__attribute__((noinline)) static rf_status convert_field(const converter *c, int64_t row,
-                                                         const int32_t *edge) {
+static rf_status convert_field(const converter *c, int64_t row) {
+    const int32_t *edge = c->rows->edges + row * c->rows->stride + c->column->index;
     const rf_type *type = c->column->type;
     const rf_string text = rf_trim(rf_field_at(c->file, c->rows->text, edge).text);
     rf_value value = {.integer = 0};
@@ -130,96 +130,105 @@ __attribute__((noinline)) static rf_status convert_field(const converter *c, int
 
 /* The usual spellings. */
 
-typedef enum usual { NONE, INT32, INT64, DECIMAL, DOUBLE, DATE, TIMESTAMP } usual;
+/* Each of the next three stores all the numbers, and says whether its type holds them. */
 
-/* What the loop reads is copied here, so that its stores do not make it load any of it again. */
-typedef struct loop {
-    const char *text;
-    const uint64_t *digits;
-    char mark;
-    int precision, scale;
-    void *data;
-} loop;
+static bool store_integers(const rf_context *cx, rf_numbers *n, int count, const rf_type *type,
+                           void *data) {
+    rf_i128 min, max;
+    rf_type_range(type, &min, &max);
+    for (int i = 0; i < count; i++)
+        n->digits[i] = (n->digits[i] ^ n->signs[i]) - n->signs[i];
+    if (type->lane == RF_LANE_I64)
+        memcpy(data, n->digits, (size_t)count * sizeof *n->digits);
+    else
+        cx->simd->math->convert(n->digits, RF_LANE_I64, type->lane, count, data);
+    return n->most_digits <= max && min < 0;
+}
 
-RF_INLINE bool store_number(usual kind, loop l, rf_string text, int64_t row) {
-    rf_usual_number number;
-    uint64_t digits;
-    if (!rf_shape_number(l.text, l.digits, text, l.mark, &number) ||
-        (kind != DOUBLE && kind != DECIMAL && number.scale > 0) ||
-        !rf_usual_digits(&number, &digits))
+static bool store_decimals(const rf_numbers *n, int count, const rf_type *type, rf_i128 *data) {
+    const int scale = type->scale;
+    if (n->most_scale > scale || scale >= RF_TEN_COUNT ||
+        n->most_whole_digits + scale > type->precision)
         return false;
-    const uint64_t sign = -(uint64_t)number.is_negative;
-    if (kind == DOUBLE) {
-        const double value = rf_usual_double(digits, number.scale);
-        ((uint64_t *)l.data)[row] = rf_load_word(&value) | sign << 63;
-        return true;
-    }
-    const int64_t value = (int64_t)((digits ^ sign) - sign);
-    if (kind == DECIMAL) {
-        const int missing = l.scale - number.scale;
-        if ((unsigned)missing > RF_USUAL_DIGITS || number.whole_digits + l.scale > l.precision)
-            return false;
-        ((rf_i128 *)l.data)[row] = (rf_i128)value * rf_tens[missing];
-    } else {
-        rf_lane_store(l.data, kind == INT32 ? RF_LANE_I32 : RF_LANE_I64, row, value);
-    }
-    return digits <= (kind == INT32 ? INT32_MAX : INT64_MAX);
+    for (int i = 0; i < count; i++)
+        data[i] = (rf_i128)(int64_t)((n->digits[i] ^ n->signs[i]) - n->signs[i]) *
+                  rf_tens[scale - n->scales[i]];
+    return true;
 }
 
-RF_INLINE bool store_usual(usual kind, loop l, rf_string text, int64_t row) {
-    rf_usual_time time;
-    if (kind == DATE) {
-        if (text.size != 10 || !rf_usual_date(text.bytes, &time.date))
-            return false;
-        ((int32_t *)l.data)[row] = (int32_t)rf_days_from_date(time.date);
-        return true;
+static bool store_doubles(const rf_numbers *n, int count, uint64_t *data) {
+    for (int i = 0; i < count; i++) {
+        const double value = rf_usual_double(n->digits[i], n->scales[i]);
+        data[i] = rf_load_word(&value) | n->signs[i] << 63;
     }
-    if (kind == TIMESTAMP) {
-        if (!rf_usual_timestamp(text, &time))
-            return false;
-        ((int64_t *)l.data)[row] =
-            rf_days_from_date(time.date) * rf_units_per_day(RF_MICROS) + time.micros;
-        return true;
-    }
-    return kind != NONE && store_number(kind, l, text, row);
+    return true;
 }
 
-RF_INLINE rf_status convert_as(const converter *c, usual kind) {
+static rf_status convert_numbers(const converter *c, char *data) {
     const rf_type *type = c->column->type;
-    const loop l = {c->rows->text,
-                    c->rows->digits,
-                    c->column->decimal_mark,
-                    type->precision,
-                    type->scale,
-                    (char *)c->out->data.data + c->out->row_count * rf_lane_width(type->lane)};
-    const int32_t *edge = c->rows->edges + c->column->index;
-    const int64_t stride = c->file->column_count + 1, count = c->rows->count;
-    for (int64_t row = 0; row < count; row++, edge += stride) {
-        const rf_string text = rf_usual_text(l.text, edge, c->file->has_quotes);
-        if (__builtin_expect(!store_usual(kind, l, text, row), 0))
-            RF_TRY(convert_field(c, row, edge));
+    const char mark = type->id == RF_TYPE_INTEGER ? RF_NO_MARK : c->column->decimal_mark;
+    rf_numbers n;
+    for (int64_t row = 0; row < c->rows->count; row += RF_NUMBERS_AT_ONCE) {
+        const int count = rf_usual_numbers(c->cx, c->rows, c->column->index, row, mark, &n);
+        void *to = data + row * rf_lane_width(type->lane);
+        bool are_stored = false;
+        if (type->id == RF_TYPE_INTEGER)
+            are_stored = store_integers(c->cx, &n, count, type, to);
+        else if (type->lane == RF_LANE_I128)
+            are_stored = store_decimals(&n, count, type, to);
+        else if (type->lane == RF_LANE_F64)
+            are_stored = store_doubles(&n, count, to);
+        for (int i = 0; (n.any_refused || !are_stored) && i < count; i++)
+            if (!are_stored || n.whole_digits[i] == 0)
+                RF_TRY(convert_field(c, row + i));
+    }
+    return RF_OK;
+}
+
+static rf_status convert_dates(const converter *c, int32_t *data) {
+    const rf_text_rows rows = *c->rows;
+    const int column = c->column->index;
+    for (int64_t row = 0; row < rows.count; row++) {
+        const rf_string text = rf_usual_text(&rows, column, row);
+        rf_date date;
+        if (text.size == 10 && rf_usual_date(text.bytes, &date))
+            data[row] = (int32_t)rf_days_from_date(date);
+        else
+            RF_TRY(convert_field(c, row));
+    }
+    return RF_OK;
+}
+
+static rf_status convert_timestamps(const converter *c, int64_t *data) {
+    const rf_text_rows rows = *c->rows;
+    const int column = c->column->index;
+    for (int64_t row = 0; row < rows.count; row++) {
+        rf_usual_time time;
+        if (rf_usual_timestamp(rf_usual_text(&rows, column, row), &time))
+            data[row] = rf_days_from_date(time.date) * rf_units_per_day(RF_MICROS) + time.micros;
+        else
+            RF_TRY(convert_field(c, row));
     }
     return RF_OK;
 }
 
 static rf_status convert_fixed(const converter *c) {
     const rf_type *type = c->column->type;
-    const int64_t size = c->rows->count * rf_lane_width(type->lane);
+    const int64_t old_size = c->out->data.size, size = c->rows->count * rf_lane_width(type->lane);
     RF_TRY(type->lane == RF_LANE_BIT ? extend_bits(c, &c->out->data)
-                                     : resize(c, &c->out->data, c->out->data.size + size, size));
-    if (c->file->null_is_number)
-        return convert_as(c, NONE);
-    if (type->id == RF_TYPE_INTEGER && type->lane == RF_LANE_I32)
-        return convert_as(c, INT32);
-    if (type->id == RF_TYPE_INTEGER && type->lane == RF_LANE_I64)
-        return convert_as(c, INT64);
-    if (type->lane == RF_LANE_I128)
-        return convert_as(c, DECIMAL);
-    if (type->lane == RF_LANE_F64)
-        return convert_as(c, DOUBLE);
-    if (type->id == RF_TYPE_TIMESTAMP && type->unit == RF_MICROS)
-        return convert_as(c, TIMESTAMP);
-    return type->unit == RF_DAYS ? convert_as(c, DATE) : convert_as(c, NONE);
+                                     : resize(c, &c->out->data, old_size + size, size));
+    void *data = (char *)c->out->data.data + old_size;
+    if (!c->file->null_is_number) {
+        if (type->id >= RF_TYPE_INTEGER && type->id <= RF_TYPE_DECIMAL)
+            return convert_numbers(c, data);
+        if (type->id == RF_TYPE_DATE && type->unit == RF_DAYS)
+            return convert_dates(c, data);
+        if (type->id == RF_TYPE_TIMESTAMP && type->unit == RF_MICROS)
+            return convert_timestamps(c, data);
+    }
+    for (int64_t row = 0; row < c->rows->count; row++)
+        RF_TRY(convert_field(c, row));
+    return RF_OK;
 }
 
 /* Bare text is copied in whole steps that overshoot, into the buffer's padding at worst. */
@@ -227,7 +236,7 @@ static rf_status convert_strings(const converter *c) {
     const rf_delimited file = *c->file;
     const char *text = c->rows->text;
     const int32_t *edge = c->rows->edges + c->column->index;
-    const int64_t stride = file.column_count + 1, count = c->rows->count;
+    const int64_t stride = c->rows->stride, count = c->rows->count;
     int64_t size = 0;
     for (int64_t row = 0; row < count; row++)
         size += edge[row * stride + 1] - edge[row * stride] - 1;

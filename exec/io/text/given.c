@@ -55,6 +55,7 @@ rf_status rf_give_tpch_layout(rf_context *cx, rf_delimited *file) {
     rf_arena *arena = &file->owner->arena;
     RF_NEW(cx, arena, file->names, MOST_COLUMNS);
     RF_NEW(cx, arena, file->types, MOST_COLUMNS);
+    RF_NEW(cx, arena, file->prints_doubles, MOST_COLUMNS);
     const size_t prefix_size = strlen(tpch[table].prefix);
     for (const char *column = tpch[table].columns; *column; file->column_count++) {
         const size_t size = strcspn(column + 1, " ");

@@ -51,6 +51,7 @@ struct rf_delimited {
 
     int column_count;
     const char **names;
+    bool *prints_doubles;  /* its first rows are plainly doubles, printed with all their digits */
     const rf_type **types; /* NULL where the values decide */
 
     int64_t block_size; /* bytes that are split at once */

@@ -47,7 +47,8 @@ static rf_status name_column(rf_context *cx, rf_arena *scratch, rf_delimited *fi
     RF_NEED(lower = rf_arena_bytes(cx, scratch, field.text.size + 2L * SUFFIX_SIZE));
     int64_t size = rf_field_copy(rf_without_guard(file, field), name) - name;
     name[size] = '\0';
-    if (size == 0)
+    size = (int64_t)strlen(name); /* a name ends at a NUL, as in Arrow */
+    if (rf_trim((rf_string){name, size}).size == 0)
         size = snprintf(name, SUFFIX_SIZE, "column%d", column);
     taken_name *first = claim(set, (rf_string){name, size}, lower);
     for (const taken_name *clash = first; clash;) {

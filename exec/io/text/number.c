@@ -116,10 +116,10 @@ unsigned rf_rounding_traits(uint64_t digits, int scale) {
     const rf_u128 scaled = (rf_u128)(uint64_t)(fraction * 0x1p53) * rf_power_of_five(scale);
     const int shift = 53 - exponent - scale;
     if (shift <= 0)
-        return scaled << -shift == digits ? 0 : RF_NUMBER_ROUNDED;
+        return scaled << -shift == digits ? RF_NUMBER_LONG : RF_NUMBER_ROUNDED;
     const rf_u128 written = (rf_u128)digits << shift;
     const rf_u128 gap = scaled > written ? scaled - written : written - scaled;
-    return gap <= (rf_u128)1 << (shift - 1) ? 0 : RF_NUMBER_ROUNDED;
+    return gap <= (rf_u128)1 << (shift - 1) ? RF_NUMBER_LONG : RF_NUMBER_ROUNDED;
 }
 
 bool rf_measure_number(rf_number *number) {

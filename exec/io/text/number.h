@@ -14,7 +14,8 @@ enum {
     RF_NUMBER_CODE = 16,      /* 007, +33123456789 or (12): perhaps no quantity at all */
     RF_NUMBER_WIDE = 32,      /* a whole number past 64 bits */
     RF_NUMBER_ROUNDED = 64,   /* a double would change its last digit */
-    RF_NUMBER_LOST = 128      /* and it cannot be the print of a double either */
+    RF_NUMBER_LOST = 128,     /* and it cannot be the print of a double either */
+    RF_NUMBER_LONG = 256      /* a fraction that a double keeps, though it might not have */
 };
 
 typedef struct rf_number {
@@ -28,7 +29,7 @@ typedef struct rf_number {
 bool rf_respell_number(rf_string text, char mark, rf_number *out);
 /* Adds the traits that say which types hold the number. False if none does. */
 bool rf_measure_number(rf_number *number);
-/* RF_NUMBER_ROUNDED and RF_NUMBER_LOST, for digits x 10^-scale. */
+/* The last three traits, for digits x 10^-scale. */
 unsigned rf_rounding_traits(uint64_t digits, int scale);
 
 #endif

@@ -34,6 +34,7 @@ static unsigned as_number(rf_profile *profile, rf_string text, unsigned *witness
             ((number.traits & RF_NUMBER_CODE) && !profile->is_given) || !rf_measure_number(&number))
             continue;
         readings |= (unsigned)RF_AS_POINT << i;
+        profile->long_count += (number.traits & RF_NUMBER_LONG) && profile->long_count < INT16_MAX;
         add_needs(&profile->numbers[i], number.whole_digits, number.scale, number.traits);
         if (number.traits & (RF_NUMBER_FRACTION | RF_NUMBER_GROUPED))
             *witnessed |= 1U << RF_WITNESS_MARK;
@@ -123,93 +124,73 @@ void rf_profile_add(rf_profile *profile, const rf_delimited *file, const rf_text
     }
 }
 
-/* The fields of one column from `edge` on. Each of the next three takes in those with a usual
- * spelling, and stops at the first with any other. */
-typedef struct fields {
-    const int32_t *edge, *end;
-    int64_t stride;
-    const char *text;
-    const uint64_t *digits;
-    bool takes_quoted; /* only once that could add nothing to the profile */
-} fields;
+static void add_field(rf_profile *profile, const rf_delimited *file, const rf_text_rows *rows,
+                      int column, int64_t row) {
+    const int32_t *edge = rows->edges + row * rows->stride + column;
+    rf_profile_add(profile, file, rows, rf_field_at(file, rows->text, edge));
+}
 
-/* While both marks are open, a fraction is not usual, since it may decide between them. */
-RF_INLINE const int32_t *add_numbers(rf_profile *profile, fields f, bool with_fractions) {
-    enum { ALWAYS_KEPT = 15 };
-    const char mark = profile->readings == RF_AS_COMMA ? ',' : '.';
-    rf_number_needs needs = {0};
-    for (; f.edge < f.end; f.edge += f.stride) {
-        rf_usual_number n;
-        uint64_t digits;
-        if (!rf_shape_number(f.text, f.digits, rf_usual_text(f.text, f.edge, f.takes_quoted), mark,
-                             &n) ||
-            (!with_fractions && n.scale > 0) || ((n.whole_digits > 1) & (n.first[0] == '0')))
-            break;
-        if (n.whole_digits + n.scale > ALWAYS_KEPT) {
-            if (!rf_usual_digits(&n, &digits) || digits > INT64_MAX)
-                break;
-            if (!(needs.traits & RF_NUMBER_LOST) && !rf_double_surely_keeps(digits, n.scale))
-                needs.traits |= rf_rounding_traits(digits, n.scale);
-        }
-        add_needs(&needs, n.whole_digits, n.scale, 0);
-    }
+/* Each of the next three takes in fields from `row` on, and gives the row where it stopped. They
+ * record only needs, so they are called once a value like theirs has gone through add_field. */
+
+static int64_t add_numbers(const rf_context *cx, rf_profile *profile, const rf_delimited *file,
+                           const rf_text_rows *rows, int column, int64_t row) {
+    enum { EXACT_WHOLE_DIGITS = 15 };
+    const unsigned reading = profile->readings & RF_AS_NUMBER;
+    /* Until the mark is settled, a fraction says more than its digits.   */
+    const bool is_settled = reading != RF_AS_NUMBER && profile->witnesses[RF_WITNESS_MARK].size;
+    rf_numbers n;
+    const int count = rf_usual_numbers(cx, rows, column, row,
+                                       is_settled ? ".,"[reading == RF_AS_COMMA] : RF_NO_MARK, &n);
+    unsigned traits = n.most_scale ? RF_NUMBER_FRACTION : 0;
+    const bool are_prints = file->prints_doubles[column] && n.most_digits < (uint64_t)rf_tens[17] &&
+                            n.most_whole_digits <= EXACT_WHOLE_DIGITS;
+    if (n.most_digits >> 52 && !are_prints &&
+        !(profile->numbers[reading == RF_AS_COMMA].traits & RF_NUMBER_LOST))
+        for (int i = 0; i < count; i++)
+            traits |= rf_rounding_traits(n.digits[i], (int)n.scales[i]);
     for (int i = 0; i < 2; i++)
-        add_needs(&profile->numbers[i], needs.whole_digits, needs.scale,
-                  needs.traits | (needs.scale ? RF_NUMBER_FRACTION : 0));
-    return f.edge;
+        add_needs(&profile->numbers[i], (int)n.most_whole_digits, (int)n.most_scale, traits);
+    for (int i = 0; n.any_refused && i < count; i++)
+        if (n.whole_digits[i] == 0)
+            add_field(profile, file, rows, column, row + i);
+    return row + count;
 }
 
 RF_INLINE bool is_near(rf_date date) {
     return date.year >= 1700 && date.year <= 2200;
 }
 
-static const int32_t *skip_dates(fields f) {
-    for (; f.edge < f.end; f.edge += f.stride) {
-        const rf_string text = rf_usual_text(f.text, f.edge, f.takes_quoted);
-        rf_date date;
+static int64_t skip_dates(const rf_text_rows *rows, int column, int64_t row) {
+    for (rf_date date; row < rows->count; row++) {
+        const rf_string text = rf_usual_text(rows, column, row);
         if (text.size != 10 || !rf_usual_date(text.bytes, &date) || !is_near(date))
             break;
     }
-    return f.edge;
+    return row;
 }
 
-static const int32_t *skip_timestamps(fields f, bool has_zone) {
-    for (rf_usual_time time; f.edge < f.end; f.edge += f.stride)
-        if (!rf_usual_timestamp(rf_usual_text(f.text, f.edge, f.takes_quoted), &time) ||
+static int64_t skip_timestamps(const rf_text_rows *rows, int column, int64_t row, bool has_zone) {
+    for (rf_usual_time time; row < rows->count; row++)
+        if (!rf_usual_timestamp(rf_usual_text(rows, column, row), &time) ||
             time.has_zone != has_zone || !is_near(time.date))
             break;
-    return f.edge;
+    return row;
 }
 
-/* These loops record only needs, so they start once a value like theirs has been seen. */
-static const int32_t *add_usual(rf_profile *profile, const rf_delimited *file, fields f) {
-    const bool saw_bare = profile->saw & RF_SAW_BARE;
-    f.takes_quoted = profile->saw & RF_SAW_QUOTED;
-    if (file->null_is_number || !(saw_bare || (f.takes_quoted && !file->quotes_mean_text)))
-        return f.edge;
-    if (profile->readings & RF_AS_NUMBER)
-        return profile->readings != RF_AS_NUMBER && profile->witnesses[RF_WITNESS_MARK].size
-                   ? add_numbers(profile, f, true)
-                   : add_numbers(profile, f, false);
-    if (profile->saw & RF_SAW_CLOCK)
-        return skip_timestamps(f, profile->witnesses[RF_WITNESS_ZONE].size > 0);
-    return profile->witnesses[RF_WITNESS_LOCAL].size ? skip_dates(f) : f.edge;
-}
-
-void rf_profile_add_rows(rf_profile *profile, const rf_delimited *file, const rf_text_rows *rows,
-                         int column) {
-    const int64_t stride = file->column_count + 1;
-    fields f = {rows->edges + column,
-                rows->edges + rows->count * stride,
-                stride,
-                rows->text,
-                rows->digits,
-                false};
-    for (; f.edge < f.end && profile->readings; f.edge += stride) {
-        f.edge = add_usual(profile, file, f);
-        if (f.edge >= f.end)
-            break;
-        rf_profile_add(profile, file, rows, rf_field_at(file, rows->text, f.edge));
+void rf_profile_add_rows(const rf_context *cx, rf_profile *profile, const rf_delimited *file,
+                         const rf_text_rows *rows, int column) {
+    for (int64_t row = 0; row < rows->count && profile->readings; row++) {
+        if (rf_profile_is_typed(profile, file) && !file->null_is_number) {
+            while (row < rows->count && (profile->readings & RF_AS_NUMBER))
+                row = add_numbers(cx, profile, file, rows, column, row);
+            if (profile->saw & RF_SAW_CLOCK)
+                row = skip_timestamps(rows, column, row, profile->witnesses[RF_WITNESS_ZONE].size);
+            else if (profile->readings & RF_AS_DATE)
+                row = skip_dates(rows, column, row);
+        }
+        if (row < rows->count)
+            add_field(profile, file, rows, column, row);
     }
 }
 

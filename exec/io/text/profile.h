@@ -35,7 +35,8 @@ typedef struct rf_number_needs {
 
 typedef struct rf_profile {
     unsigned readings, saw;
-    bool is_given; /* by --type: a value that fits no reading is the second pass's error */
+    bool is_given;  /* by --type: a value that fits no reading is the second pass's error */
+    int long_count; /* numbers with RF_NUMBER_LONG, among those that rf_profile_add took */
     rf_number_needs numbers[2]; /* as RF_AS_POINT, and as RF_AS_COMMA */
     struct {
         int64_t offset, size; /* of the first such value in the file; a size of 0 if none */
@@ -48,8 +49,8 @@ rf_profile rf_profile_make(const rf_delimited *file, const rf_type *given);
 void rf_profile_add(rf_profile *profile, const rf_delimited *file, const rf_text_rows *rows,
                     rf_text_field field);
 /* Takes in a column of a block. */
-void rf_profile_add_rows(rf_profile *profile, const rf_delimited *file, const rf_text_rows *rows,
-                         int column);
+void rf_profile_add_rows(const rf_context *cx, rf_profile *profile, const rf_delimited *file,
+                         const rf_text_rows *rows, int column);
 /* Takes in the profile of later rows. */
 void rf_profile_merge(rf_profile *profile, const rf_profile *later);
 /* The readings of `text` alone, which is trimmed and not empty. */

@@ -26,10 +26,10 @@ typedef struct reading {
 
 static rf_status profile_block(rf_context *cx, void *state, int piece, const rf_text_rows *rows,
                                int64_t blocks_left) {
-    (void)cx, (void)blocks_left;
+    (void)blocks_left;
     const reading *r = state;
     for (int i = 0; i < r->column_count; i++)
-        rf_profile_add_rows(&r->parts[piece].profiles[i], r->file, rows, r->columns[i].index);
+        rf_profile_add_rows(cx, &r->parts[piece].profiles[i], r->file, rows, r->columns[i].index);
     return RF_OK;
 }
 

@@ -60,7 +60,9 @@ static rf_status settle_number(const settling *s) {
     if (is_whole && ((needs.traits & RF_NUMBER_SPACED) ||
                      ((needs.traits & RF_NUMBER_GROUPED) && by_comma && !expects_comma)))
         return RF_OK;
-    if (!(needs.traits & (is_whole ? RF_NUMBER_WIDE : RF_NUMBER_ROUNDED)))
+    const unsigned inexact =
+        file->prints_doubles[s->column->index] ? RF_NUMBER_LOST : RF_NUMBER_ROUNDED;
+    if (!(needs.traits & (is_whole ? RF_NUMBER_WIDE : inexact)))
         s->column->type = is_whole ? &rf_type_int64 : &rf_type_float64;
     else if (!(needs.traits & RF_NUMBER_SCIENTIFIC) &&
              needs.whole_digits + needs.scale <= RF_MAX_PRECISION)

@@ -7,7 +7,7 @@ typedef struct window {
     const rf_delimited *file;
     rf_text_rows *rows;
     int64_t size;
-    const int32_t *marks, *marks_end;
+    const int32_t *marks, *marks_end; /* each is one past its byte, so marks[-1] = 0 is an edge */
     int64_t open_quote; /* where a quote opens that does not close in the window, or -1 */
     int open_column;
 } window;
@@ -19,37 +19,64 @@ bool rf_is_padding(const rf_delimited *file, const char *bytes, int64_t size) {
     return true;
 }
 
-/* Near the end of the file the text is a copy, with padding and a last line end. */
+/* Near either end of the file the text is a copy, with padding and a last line end. */
 static rf_status place_text(rf_context *cx, rf_arena *arena, window *w) {
-    const rf_delimited *file = w->file;
-    const int64_t first = w->rows->first, left = file->end - first;
-    w->rows->text = file->bytes + first;
-    if (w->size + RF_TEXT_OVERREAD < left)
+    const int64_t first = w->rows->first, left = w->file->end - first;
+    w->rows->text = w->file->bytes + first;
+    if (first >= RF_TEXT_OVERREAD && w->size + RF_TEXT_OVERREAD < left)
         return RF_OK;
+    const int64_t copied = rf_min64(w->size + 1, left); /* the walk looks one byte ahead */
     char *copy;
-    RF_ALLOC(cx, arena, copy, left + RF_TEXT_OVERREAD + 1);
-    memcpy(copy, file->bytes + first, (size_t)left);
-    memset(copy + left, 0, RF_TEXT_OVERREAD + 1);
+    RF_NEW(cx, arena, copy, copied + 1 + 2L * RF_TEXT_OVERREAD);
+    w->rows->text = copy = memcpy(copy + RF_TEXT_OVERREAD, w->rows->text, (size_t)copied);
     if (w->size == left && !rf_is_line_end(copy[left - 1]))
         copy[w->size++] = '\n';
-    w->rows->text = copy;
     return RF_OK;
 }
 
-static rf_status find_marks(rf_context *cx, rf_arena *arena, window *w) {
-    const char wanted[4] = {w->file->separator, '\n', '\r', w->file->has_quotes ? '"' : '\n'};
-    uint64_t *mask, *digits;
+/* Counts the line ends, the quotes and the bytes `other` among the first `size` of the window. */
+static int64_t find_specials(const rf_context *cx, const window *w, char other, int64_t size,
+                             uint64_t *mask) {
+    const char wanted[4] = {other, '\n', '\r', w->file->has_quotes ? '"' : '\n'};
+    cx->simd->compare->find_bytes(w->rows->text, size, wanted, mask);
+    return cx->simd->reduce->count_bits(mask, 0, size);
+}
+
+static rf_status find_marks(rf_context *cx, rf_arena *arena, window *w, uint64_t *mask) {
     int32_t *marks;
-    RF_ALLOC(cx, arena, mask, rf_word_count(w->size));
-    cx->simd->compare->find_bytes(w->rows->text, w->size, wanted, mask);
-    RF_ALLOC(cx, arena, marks, cx->simd->reduce->count_bits(mask, 0, w->size));
-    RF_ALLOC(cx, arena, digits, rf_word_count(w->size) + 1);
-    cx->simd->compare->range(w->rows->text, RF_LANE_I8, w->size, '0', '9', digits);
-    digits[rf_word_count(w->size)] = 0;
-    w->rows->digits = digits;
+    RF_ALLOC(cx, arena, marks, 1 + find_specials(cx, w, w->file->separator, w->size, mask));
+    *marks++ = 0;
     w->marks = marks;
-    w->marks_end = marks + cx->simd->move->positions(mask, w->size, 0, RF_LANE_I32, marks);
+    w->marks_end = marks + cx->simd->move->positions(mask, w->size, 1, RF_LANE_I32, marks);
     return RF_OK;
+}
+
+/* Whether every row has its columns and then the same ending as the first, such as LF, CRLF or a
+ * separator and LF; and no other line end or quote lies among them. */
+static bool take_regular_rows(const rf_context *cx, const window *w, uint64_t *mask) {
+    const int64_t columns = w->file->column_count, mark_count = w->marks_end - w->marks;
+    const char *text = w->rows->text;
+    const int32_t *edges = w->marks - 1;
+    if (columns == 0 || mark_count < columns || w->file->skips_empty_rows)
+        return false;
+    const char *ending = text + edges[columns] - 1;
+    const int spare = w->file->spare_fields > 0 && ending[0] == w->file->separator;
+    const int ending_size = spare + (ending[spare] == '\r') + 1;
+    const int64_t stride = columns + ending_size - 1, count = mark_count / stride;
+    if (count == 0 || ending[ending_size - 1] != '\n')
+        return false;
+    for (int64_t row = 0; row < count; row++)
+        for (int i = 0; i < ending_size; i++)
+            if (text[edges[row * stride + columns] - 1 + i] != ending[i])
+                return false;
+    const int32_t size = edges[count * stride];
+    if (find_specials(cx, w, '\n', size, mask) != count * (ending_size - spare))
+        return false;
+    w->rows->edges = edges;
+    w->rows->stride = stride;
+    w->rows->count = count;
+    w->rows->end = rf_min64(w->rows->first + size, w->file->end);
+    return true;
 }
 
 RF_INLINE int32_t skip_spaces(const window *w, int32_t at) {
@@ -62,8 +89,8 @@ RF_INLINE int32_t skip_spaces(const window *w, int32_t at) {
 RF_INLINE const int32_t *closing_quote(const window *w, const int32_t *mark) {
     const char *text = w->rows->text;
     for (mark++; mark < w->marks_end; mark++)
-        if (text[*mark] == '"') {
-            if (text[*mark + 1] != '"')
+        if (text[*mark - 1] == '"') {
+            if (text[*mark] != '"')
                 break;
             mark++;
         }
@@ -72,14 +99,15 @@ RF_INLINE const int32_t *closing_quote(const window *w, const int32_t *mark) {
 
 /* Moves *mark past a quoted field, whose closing quote must end it. */
 RF_INLINE rf_status pass_quoted(rf_context *cx, window *w, const int32_t **mark, int column) {
-    const int32_t opening = **mark;
+    const int32_t opening = **mark - 1;
+    w->rows->has_quotes = true;
     *mark = closing_quote(w, *mark);
     if (*mark >= w->marks_end) {
         w->open_quote = w->rows->first + opening;
         w->open_column = column;
         return RF_OK;
     }
-    const int32_t after = skip_spaces(w, **mark + 1);
+    const int32_t after = skip_spaces(w, **mark);
     const char next = w->rows->text[after];
     if (next == w->file->separator || rf_is_line_end(next) || after == w->size)
         return RF_OK;
@@ -129,7 +157,7 @@ static rf_status walk(rf_context *cx, window *w, int64_t stop, int32_t *edges, i
     int64_t count = 0;
     row[0] = 0;
     for (const int32_t *mark = w->marks; mark < marks_end; mark++) {
-        int32_t at = *mark;
+        int32_t at = *mark - 1;
         if (__builtin_expect(text[at] == separator, 1)) {
             *edge++ = at + 1;
         } else if (text[at] == '"') {
@@ -163,7 +191,11 @@ static rf_status walk(rf_context *cx, window *w, int64_t stop, int32_t *edges, i
 
 static rf_status split_window(rf_context *cx, rf_arena *arena, window *w, int64_t stop) {
     RF_TRY(place_text(cx, arena, w));
-    RF_TRY(find_marks(cx, arena, w));
+    uint64_t *mask;
+    RF_ALLOC(cx, arena, mask, rf_word_count(w->size));
+    RF_TRY(find_marks(cx, arena, w, mask));
+    if (w->rows->first + w->size <= stop && take_regular_rows(cx, w, mask))
+        return RF_OK;
     const int64_t mark_count = w->marks_end - w->marks;
     int32_t *edges, *row_edges = NULL;
     RF_ALLOC(cx, arena, edges, 2 * mark_count + 1);
@@ -172,6 +204,7 @@ static rf_status split_window(rf_context *cx, rf_arena *arena, window *w, int64_
         row_edges[0] = 0;
     }
     w->rows->edges = edges;
+    w->rows->stride = w->file->column_count + 1;
     w->rows->row_edges = row_edges;
     return walk(cx, w, stop - w->rows->first, edges, row_edges);
 }

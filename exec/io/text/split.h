@@ -1,7 +1,9 @@
 /* Splitting text into rows and fields, a block at a time.
  *
  * A SIMD loop marks the four bytes that can matter, another turns the marks into positions, and a
- * walk over those finds the fields. So the cost follows the fields, and not their bytes.
+ * walk over those finds the fields. So the cost follows the fields, and not their bytes. In a
+ * block without quotes whose rows are all alike, the positions are the answer and nothing is
+ * walked.
  *
  *     text    a b , " c , d " , e \n
  *     edges   0     3           9    11      field i is [edges[i], edges[i + 1] - 1)
@@ -15,11 +17,12 @@
 enum { RF_TEXT_OVERREAD = 32 };
 
 typedef struct rf_text_rows {
-    const char *text;   /* RF_TEXT_OVERREAD bytes past any field are readable */
+    const char *text;   /* RF_TEXT_OVERREAD bytes before and after any field are readable */
     int64_t first, end; /* the offsets in the file of text[0], and of the next block */
     int64_t count;
-    const int32_t *edges;   /* for each row, one more than it has fields */
-    const uint64_t *digits; /* a bit for each byte of `text` that is a digit, and a spare word */
+    const int32_t *edges;
+    int64_t stride;  /* from a row's first edge to the next row's */
+    bool has_quotes; /* whether any field is quoted */
     /* Only for a file whose column count is still 0, where rows may have any width: */
     const int32_t *row_edges; /* where each row starts in `edges`, and where the last ends */
     int64_t malformed_count;  /* fields with text after their closing quote */

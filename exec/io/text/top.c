@@ -139,18 +139,24 @@ static bool is_padded(const search *s, int64_t row) {
     return last > 1;
 }
 
-/* What the columns tell of each other's decimal marks, and of NA. */
-static void gather_hints(const search *s, const rf_table_top *top) {
+/* What the columns tell of each other's decimal marks and of NA, and which hold doubles. That
+ * dozens of 17-digit numbers all survive a double by chance is out of the question. */
+static rf_status gather_hints(const search *s, const rf_table_top *top) {
+    enum { ENOUGH_LONG_NUMBERS = 64 };
+    RF_NEW(s->cx, &s->file->owner->arena, s->file->prints_doubles, top->column_count);
     for (int column = 0; column < top->column_count; column++) {
         const rf_profile profile = profile_below(s, top->first_data - 1, column);
         if (!rf_profile_is_typed(&profile, s->file))
             continue;
         s->file->na_is_null |= profile.witnesses[RF_WITNESS_NA].size > 0;
         const unsigned mark = profile.readings & RF_AS_NUMBER;
-        if (mark == RF_AS_POINT || mark == RF_AS_COMMA)
-            if (profile.numbers[mark == RF_AS_COMMA].traits & RF_NUMBER_FRACTION)
-                s->file->marks_seen |= mark;
+        const unsigned traits = profile.numbers[mark == RF_AS_COMMA].traits;
+        if (mark != RF_AS_NUMBER && (traits & RF_NUMBER_FRACTION))
+            s->file->marks_seen |= mark;
+        s->file->prints_doubles[column] =
+            profile.long_count >= ENOUGH_LONG_NUMBERS && !(traits & RF_NUMBER_ROUNDED);
     }
+    return RF_OK;
 }
 
 static rf_status check_units(const search *s, int64_t row) {
@@ -200,6 +206,5 @@ rf_status rf_find_top(rf_context *cx, rf_delimited *file, const rf_sample *sampl
         RF_TRY(check_units(&s, out->first_data));
     file->trims |= is_padded(&s, first);
     count_columns(&s, first, out);
-    gather_hints(&s, out);
-    return RF_OK;
+    return gather_hints(&s, out);
 }
