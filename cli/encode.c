@@ -1,6 +1,9 @@
 /* runfold encode: load a file, sorted if asked, and write it as Arrow in the chosen encodings. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/report.h"
@@ -64,16 +67,36 @@ static rf_status print_log(rf_session *session, rf_error *error) {
     return RF_OK;
 }
 
+static bool is_standard_output(const struct stat *file) {
+    struct stat out;
+    return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file->st_dev &&
+           out.st_ino == file->st_ino;
+}
+
+/* The report is on the file, which has one encoding for each column where the table may have had
+ * several. A pipe cannot be read back, and standard output must hold nothing but the file. */
+static rf_status report(rf_session *session, const cli_options *options, const char *path,
+                        rf_error *error) {
+    struct stat file;
+    if (!path || stat(path, &file) != 0 || is_standard_output(&file))
+        return RF_OK;
+    if (options->print_log)
+        return print_log(session, error);
+    if (!S_ISREG(file.st_mode))
+        return RF_OK;
+    CLI_TRY(rf_offer_file(session, "input", path, &options->file, error));
+    return cli_print_report(session, "input", cli_wants_format(options, "json"), error);
+}
+
 static rf_status run(rf_session *session, const cli_options *options, rf_error *error) {
+    const char *path = cli_path(options->operands.items[1]);
     const rf_write_options as_arrow = {.format = RF_FORMAT_ARROW_FILE};
     struct ArrowArrayStream batches;
     CLI_TRY(load(session, options, error));
     CLI_TRY(rf_table_export(session, "input", &batches, error));
-    CLI_TRY(cli_write(session, options->operands.items[1], &batches, &as_arrow, error));
+    CLI_TRY(cli_write(session, path, &batches, &as_arrow, error));
     cli_end_progress();
-    if (options->print_log)
-        return print_log(session, error);
-    return cli_print_report(session, "input", cli_wants_format(options, "json"), error);
+    return report(session, options, path, error);
 }
 
 static const char *check(const cli_options *options) {

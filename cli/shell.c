@@ -176,23 +176,34 @@ static void take_line(shell *self, const char *line) {
 }
 
 static void converse(shell *self) {
-    const bool is_interactive = cli_editor_is_interactive(self->editor);
+    (void)cli_forget_interrupt();
     while (!self->wants_to_quit) {
         const char *prompt = self->options.force_flat ? "   flat> " : "runfold> ";
         const char *line = cli_editor_read(self->editor, *self->pending ? "    ...> " : prompt);
+        const bool was_interrupted = cli_forget_interrupt();
         if (line)
             take_line(self, line);
-        if (!line && is_interactive)
+        else
             printf("\n");
-        if (!is_interactive)
-            cli_end_if_signalled();
-        if (cli_forget_interrupt())
+        if (cli_forget_interrupt() || (was_interrupted && !line))
             self->pending[0] = '\0';
         else if (!line)
-            break;
+            return;
     }
-    if (*self->pending && !is_interactive)
+}
+
+/* Ctrl-C ends a script, and its last statement needs no semicolon. */
+static rf_status run_script(shell *self, rf_error *error) {
+    for (const char *line; !self->wants_to_quit && (line = cli_editor_read(self->editor, ""));) {
+        take_line(self, line);
+        cli_end_if_signalled();
+    }
+    cli_end_if_signalled();
+    if (*self->pending)
         run_one(self, self->pending, strlen(self->pending));
+    if (self->failure_count > 0)
+        return cli_fail(error, RF_ERROR_SQL, "%d of the statements failed", self->failure_count);
+    return RF_OK;
 }
 
 static rf_status run(rf_session *session, const cli_options *options, rf_error *error) {
@@ -202,15 +213,17 @@ static rf_status run(rf_session *session, const cli_options *options, rf_error *
                   .options = *options,
                   .editor = cli_editor_create(session, words),
                   .pending = cli_format("%s", "")};
-    const bool is_interactive = self.shows_time = cli_editor_is_interactive(self.editor);
-    if (is_interactive)
+    rf_status status = RF_OK;
+    if (cli_editor_is_interactive(self.editor)) {
         printf("Runfold %s. Try .tables, .help, or: select * from sample_status;\n", rf_version());
-    converse(&self);
+        self.shows_time = true;
+        converse(&self);
+    } else {
+        status = run_script(&self, error);
+    }
     cli_editor_destroy(self.editor);
     free(self.pending);
-    if (is_interactive || self.failure_count == 0)
-        return RF_OK;
-    return cli_fail(error, RF_ERROR_SQL, "%d of the statements failed", self.failure_count);
+    return status;
 }
 
 const cli_command cli_shell = {

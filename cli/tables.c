@@ -11,7 +11,7 @@
 #include "cli/samples.h"
 #include "cli/terminal.h"
 
-static const char *path_or_stdin(const char *path) {
+const char *cli_path(const char *path) {
     return strcmp(path, "-") == 0 ? NULL : path;
 }
 
@@ -45,11 +45,10 @@ static bool has_table_ending(file_name name) {
 static rf_status offer_as(rf_session *session, const cli_options *options, const char *name,
                           int name_size, const char *path, rf_error *error) {
     struct stat status;
-    if (path_or_stdin(path) && stat(path, &status) != 0)
+    if (cli_path(path) && stat(path, &status) != 0)
         return cli_fail(error, RF_ERROR_IO, "%s: %s", path, strerror(errno));
     char *table = cli_format("%.*s", name_size, name);
-    const rf_status result =
-        rf_offer_file(session, table, path_or_stdin(path), &options->file, error);
+    const rf_status result = rf_offer_file(session, table, cli_path(path), &options->file, error);
     free(table);
     return result;
 }
@@ -113,7 +112,7 @@ rf_status cli_offer(rf_session *session, const cli_options *options, const char 
         return offer_folder(session, options, table, error);
     if (equals && !exists)
         return offer_as(session, options, table, (int)(equals - table), equals + 1, error);
-    const file_name name = split_name(path_or_stdin(table) ? table : "stdin");
+    const file_name name = split_name(cli_path(table) ? table : "stdin");
     return offer_as(session, options, name.stem, name.stem_size, table, error);
 }
 
@@ -152,5 +151,5 @@ rf_status cli_open_input(rf_session *session, const cli_options *options, const 
     if (!load)
         return offer_as(session, options, name, (int)strlen(name), input, error);
     const rf_load_options watched = with_progress(load);
-    return rf_load_file(session, name, path_or_stdin(input), &options->file, &watched, error);
+    return rf_load_file(session, name, cli_path(input), &options->file, &watched, error);
 }

@@ -4,6 +4,9 @@
 
 #include "cli/options.h"
 
+/* As the library takes it: NULL for "-", which is standard input or output. */
+const char *cli_path(const char *path);
+
 /* Offers each -t or, without any, loads the samples. A file is read when a query uses it. */
 rf_status cli_offer_tables(rf_session *session, const cli_options *options, rf_error *error);
 /* One value of -t: NAME=FILE, FILE or DIR. */

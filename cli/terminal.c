@@ -7,7 +7,7 @@
 #include "cli/command.h"
 
 static rf_canceller canceller;
-static volatile sig_atomic_t arrived;
+static volatile sig_atomic_t arrived, survives_interrupts;
 
 static void end_by(int signal_number) {
     (void)signal(signal_number, SIG_DFL);
@@ -15,7 +15,7 @@ static void end_by(int signal_number) {
 }
 
 static void on_signal(int signal_number) {
-    if (arrived)
+    if (arrived && !(survives_interrupts && signal_number == SIGINT))
         end_by(signal_number);
     arrived = signal_number;
     rf_cancel(&canceller);
@@ -43,6 +43,7 @@ void cli_end_if_signalled(void) {
 }
 
 bool cli_forget_interrupt(void) {
+    survives_interrupts = true;
     if (arrived != SIGINT) {
         cli_end_if_signalled();
         return false;

@@ -13,7 +13,8 @@ rf_canceller *cli_watch_signals(void);
 bool cli_is_signalled(void);
 /* Ends the process by the signal that arrived, if one did. */
 void cli_end_if_signalled(void);
-/* For the shell: forgets a Ctrl-C, and says whether there was one. Other signals end it. */
+/* For the shell: forgets a Ctrl-C, and says whether there was one. From then on no Ctrl-C ends the
+ * process, but other signals do. */
 bool cli_forget_interrupt(void);
 
 void cli_enable_progress(bool enabled);

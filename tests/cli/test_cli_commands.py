@@ -49,6 +49,12 @@ def test_encode_refuses_an_unknown_column(tool, log, option):
     assert not (tool.folder / "log.arrow").exists()
 
 
+def test_encode_to_standard_output_writes_only_the_file(tool):
+    with open(tool.folder / "out.arrow", "wb") as file:
+        tool.run("encode", "sample_letters", "-", stdout=file)
+    assert tool.read_arrow("out.arrow")["position"].to_pylist() == list(range(9))
+
+
 def test_encode_replays_its_log(tool, log):
     tool.write("log.txt", tool.run("encode", log, "a.arrow", "--log").stdout)
     tool.run("encode", log, "b.arrow", "--replay", "log.txt")
