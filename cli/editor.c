@@ -73,7 +73,7 @@ static void consider_tables(matches *found, rf_session *session) {
         return;
     for (int t = 0; t < tables->count; t++) {
         consider(found, tables->names[t]);
-        if (rf_list_columns(session, tables->names[t], &columns, NULL) != RF_OK)
+        if (rf_list_column_names(session, tables->names[t], &columns, NULL) != RF_OK)
             continue;
         for (int c = 0; c < columns->count; c++)
             consider(found, columns->names[c]);
