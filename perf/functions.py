@@ -3,7 +3,8 @@
     python perf/functions.py [--rows N] [--only strings] [--register]
 
 The columns are random, so they have no runs and no dictionary helps. Each expression is timed under
-an aggregate that reads every result. DuckDB holds the table in memory in its own format.
+an aggregate that reads every result. DuckDB holds the table in memory in its own format. A time is
+that of the second run.
 """
 
 import argparse
@@ -70,18 +71,21 @@ def measure(family: str, rows: int, register: bool) -> Iterator[list[object]]:
     (session.register if register else session.load)("t", table)
     duck.execute("set threads = 1")
 
-    def ours(sql: str) -> list[tuple[object, ...]]:
-        return session.query(sql).rows()
+    ours: list[list[tuple[object, ...]]] = []
+    theirs: list[list[tuple[object, ...]]] = []
 
-    def theirs(sql: str) -> list[tuple[object, ...]]:
-        return duck.execute(sql).fetchall()
+    def ask_runfold(sql: str) -> None:
+        ours.append(session.query(sql).rows())
 
-    for expression in EXPRESSIONS[family].strip().replace("\n", ";").split(";"):
-        sql = query_of(expression.strip())
-        if not answers_agree(ours(sql), theirs(sql)):
+    def ask_duckdb(sql: str) -> None:
+        theirs.append(duck.execute(sql).fetchall())
+
+    for expression in map(str.strip, EXPRESSIONS[family].strip().replace("\n", ";").split(";")):
+        sql = query_of(expression)
+        a, b = (time_call(partial(ask, sql), 0, 1).median for ask in (ask_runfold, ask_duckdb))
+        if not answers_agree(ours[-1], theirs[-1]):
             raise SystemExit(f"the answers differ: {sql}")
-        a, b = (time_call(partial(engine, sql), 0, 1).median for engine in (ours, theirs))
-        yield [f"`{expression.strip().lstrip('?$').replace('|', chr(92) + '|')}`", a, b, b / a]
+        yield ["`" + expression.lstrip("?$").replace("|", r"\|") + "`", a, b, b / a]
 
 
 def main() -> None:

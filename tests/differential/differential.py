@@ -25,9 +25,12 @@ DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.In
 
 
 def drops_digits(ours, theirs):
-    """Where two decimals need more than 38 digits together, DuckDB gives up places."""
-    both = pa.types.is_decimal(ours) and pa.types.is_decimal(theirs)
-    return both and ours.precision == theirs.precision == 38 and ours.scale > theirs.scale
+    """Where two decimals need more than 38 digits together, DuckDB gives up places or uses a double."""
+    if not pa.types.is_decimal(ours) or ours.precision < 38:
+        return False
+    if pa.types.is_decimal(theirs):
+        return theirs.precision == 38 and theirs.scale < ours.scale
+    return ours.scale > 0 and theirs == pa.float64()
 
 
 class World:
