@@ -253,6 +253,17 @@ const rf_relation *rf_plan_take(rf_plan *plan, const char *table, const rf_relat
     return table_function(plan, "take", rf_term_column(plan, table), query_term(plan, positions));
 }
 
+const rf_relation *rf_plan_take_at(rf_plan *plan, const char *table, const int64_t *positions,
+                                   int position_count) {
+    if (!GIVEN(plan, table) || !has_items(plan, __func__, positions, position_count))
+        return NULL;
+    rf_relation call = {.kind = RF_RELATION_FUNCTION, .name = "take"};
+    rf_build_add_term(&plan->builder, &call.args, rf_term_column(plan, table));
+    for (int i = 0; i < position_count; i++)
+        rf_build_add_term(&plan->builder, &call.args, rf_term_integer(plan, positions[i]));
+    return rf_build_relation(&plan->builder, &call);
+}
+
 const rf_relation *rf_plan_operator(rf_plan *plan, const char *name, const rf_relation *input) {
     return GIVEN(plan, name && input) ? table_function(plan, name, query_term(plan, input), NULL)
                                       : NULL;

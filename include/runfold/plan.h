@@ -105,6 +105,9 @@ RF_API const rf_relation *rf_plan_runs(rf_plan *plan, const char *table, const c
 /* The rows of a table at the positions, from 0, in the one column of `positions`. */
 RF_API const rf_relation *rf_plan_take(rf_plan *plan, const char *table,
                                        const rf_relation *positions);
+/* The same at a list of positions. */
+RF_API const rf_relation *rf_plan_take_at(rf_plan *plan, const char *table,
+                                          const int64_t *positions, int position_count);
 /* A SELECT statement, to build on. */
 RF_API const rf_relation *rf_plan_sql(rf_plan *plan, const char *sql);
 /* Gives a relation the name by which rf_term_column_of finds its columns. */

@@ -10,6 +10,7 @@
 #ifndef RF_PLANNER_BIND_BINDER_H
 #define RF_PLANNER_BIND_BINDER_H
 
+#include "exec/table/catalog.h"
 #include "planner/diagnose.h"
 #include "planner/logical.h"
 #include "planner/syntax.h"
@@ -120,6 +121,10 @@ typedef struct rf_query_block {
 } rf_query_block;
 
 RF_MUST_CHECK rf_status rf_binder_spend(rf_binder *binder, int64_t amount);
+
+/* Offers the session's names of that kind, and fails as rf_fail_unknown does. */
+rf_status rf_fail_not_in_catalog(rf_binder *binder, rf_entry_kind kind, const char *what,
+                                 const char *place, rf_suggestion *suggestion);
 
 /* `reads_all`: a star may reach its columns, so that they count as mentioned. */
 RF_MUST_CHECK rf_status rf_bind_relation(rf_binder *binder, const rf_relation *relation,

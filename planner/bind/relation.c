@@ -35,18 +35,24 @@ rf_status rf_find_table(rf_binder *binder, const char *name, bool is_path, bool 
     return rf_session_find_table(binder->cx, binder->arena, binder->session, name, wanted, out);
 }
 
+rf_status rf_fail_not_in_catalog(rf_binder *binder, rf_entry_kind kind, const char *what,
+                                 const char *place, rf_suggestion *suggestion) {
+    const char **names = NULL;
+    int count = 0;
+    if (binder->session)
+        RF_TRY(rf_catalog_names(binder->cx, binder->arena, binder->session->catalog, kind, &names,
+                                &count));
+    for (int i = 0; i < count; i++)
+        rf_suggest(suggestion, names[i]);
+    return rf_fail_unknown(binder->cx, place, what, suggestion);
+}
+
 rf_status rf_fail_unknown_table(rf_binder *binder, const char *name, const char *place) {
     rf_suggestion suggestion = {.wanted = name};
-    const char **names;
-    int count;
-    RF_TRY(rf_catalog_names(binder->cx, binder->arena, binder->session->catalog, RF_ENTRY_TABLE,
-                            &names, &count));
-    for (int i = 0; i < count; i++)
-        rf_suggest(&suggestion, names[i]);
     for (const rf_with *with = binder->with; with; with = with->outer)
         for (int i = 0; i < with->count; i++)
             rf_suggest(&suggestion, with->select->with.items[i]->name);
-    return rf_fail_unknown(binder->cx, place, "table", &suggestion);
+    return rf_fail_not_in_catalog(binder, RF_ENTRY_TABLE, "table", place, &suggestion);
 }
 
 /* A file goes by its stem: data/flights.csv is `flights`. */

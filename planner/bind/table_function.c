@@ -1,5 +1,5 @@
 /* Table functions: runs(table, column), take(table, positions) and the host's operators. */
-#include "exec/session.h"
+
 #include "planner/bind/binder.h"
 
 static bool is_name(const rf_term *term) {
@@ -63,7 +63,7 @@ static rf_status bind_position_list(rf_binder *binder, const rf_relation *call, 
 static rf_status bind_take(rf_binder *binder, const rf_relation *call, bool reads_all,
                            rf_bound *out) {
     const rf_term *const *args = call->args.items;
-    if (call->args.count < 2 || !is_name(args[0]))
+    if (call->args.count < 1 || !is_name(args[0]))
         return fail_usage(binder, call,
                           "a stored table, then positions or a query that gives them");
     const rf_table *table;
@@ -130,16 +130,10 @@ static rf_status bind_custom(rf_binder *binder, const rf_relation *call,
 
 static rf_status fail_unknown_function(rf_binder *binder, const rf_relation *call) {
     rf_suggestion suggestion = {.wanted = call->name};
-    const char **names = NULL;
-    int count = 0;
-    if (binder->session)
-        RF_TRY(rf_catalog_names(binder->cx, binder->arena, binder->session->catalog,
-                                RF_ENTRY_OPERATOR, &names, &count));
-    for (int i = 0; i < count; i++)
-        rf_suggest(&suggestion, names[i]);
     rf_suggest(&suggestion, "runs");
     rf_suggest(&suggestion, "take");
-    return rf_fail_unknown(binder->cx, call->place, "table function", &suggestion);
+    return rf_fail_not_in_catalog(binder, RF_ENTRY_OPERATOR, "table function", call->place,
+                                  &suggestion);
 }
 
 rf_status rf_bind_table_function(rf_binder *binder, const rf_relation *relation, bool reads_all,

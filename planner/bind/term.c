@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "exec/expr/evaluate.h"
-#include "exec/session.h"
 #include "planner/bind/binder.h"
 
 /* Levels that implicit casts may add to the deepest term. */
@@ -135,14 +134,7 @@ static rf_status fail_unknown_function(rf_binder *binder, const rf_term *call) {
     for (int list = 0; list < RF_COUNT_OF(lists); list++)
         for (int i = 0; lists[list](i); i++)
             rf_suggest(&suggestion, lists[list](i));
-    const char **names = NULL;
-    int count = 0;
-    if (binder->session)
-        RF_TRY(rf_catalog_names(binder->cx, binder->arena, binder->session->catalog,
-                                RF_ENTRY_FUNCTION, &names, &count));
-    for (int i = 0; i < count; i++)
-        rf_suggest(&suggestion, names[i]);
-    return rf_fail_unknown(binder->cx, call->place, "function", &suggestion);
+    return rf_fail_not_in_catalog(binder, RF_ENTRY_FUNCTION, "function", call->place, &suggestion);
 }
 
 static bool is_operator(const char *name) {

@@ -94,6 +94,10 @@ Test(builder, joins_and_table_functions) {
     expect_same(rf_plan_left_join(plan, some, other, next),
                 "from states left join states other on states.state + 1 = other.state where "
                 "states.state > 12");
+    expect_same(rf_plan_take_at(plan, "pairs", (const int64_t[]){999, 0, 999}, 3),
+                "from take(pairs, 999, 0, 999)");
+    EXPECT_ROWS("select b, c from take(pairs, 999, 0, 999)", "4 1 4 | 999 0 999");
+    EXPECT_ROWS("select count(*) from take(pairs)", "0");
     const rf_relation *starts =
         rf_plan_project(plan, rf_plan_runs(plan, "pairs", "b"), TERMS(COLUMN("first_row")), 1);
     expect_same(rf_plan_take(plan, "pairs", starts),
