@@ -15,15 +15,16 @@ from pathlib import Path
 
 import numpy as np
 import ratios
-import runfold
 from datasets import ROOT, SHARED
 from measure import time_call
 from peers import PEERS
 from workloads import STATUS, TPCH
 
+import runfold
+
 RATIO_SUITES = {"status": STATUS, "tpch": TPCH}
 # Each is a script in this folder that prints its own tables.
-SCRIPT_SUITES = ("overheads", "kernels", "operators", "wide", "loading")
+SCRIPT_SUITES = ("overheads", "kernels", "operators", "functions", "wide", "loading")
 
 
 def memory_bandwidth() -> float:

@@ -9,6 +9,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("RUNFOLD_TEST_DATA", ROOT.parent / "shared")) / "data"
@@ -64,8 +65,6 @@ def tpch_tables(scale: float = 1, is_sorted: bool = False) -> dict[str, pa.Table
 
 
 def _tpch_table(scale: float, name: str, is_sorted: bool) -> pa.Table:
-    import pyarrow.parquet
-
     path = CACHE / f"tpch-{scale:g}-{name}{'-sorted' * is_sorted}.arrow"
     if not path.exists():
         table = pyarrow.parquet.read_table(_generate_tpch(scale, "parquet") / f"{name}.parquet")

@@ -95,7 +95,7 @@ def workload_table(cases: list[Case]) -> str:
         engines = case["engines"]
         ours, theirs = engines["Runfold"], engines[fastest_peer(case)]
         times = [
-            engines[e]["median"] if e in engines else "–"
+            engines[e]["median"] if e in engines else "n/a"
             for e in ("Runfold, decoded first", *peers)
         ]
         rows.append(

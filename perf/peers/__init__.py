@@ -30,7 +30,7 @@ Q19_CASES = [
 ]
 
 
-class CannotRun(Exception):  # noqa: N818
+class CannotRun(Exception):
     """The engine lacks what a query needs."""
 
 

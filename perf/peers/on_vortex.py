@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import vortex
-from vortex.expr import column
+from vortex.expr import column, literal
 
 from . import CannotRun, Forms, Tables
 
@@ -18,18 +18,20 @@ def forms(tables: Tables, threads: int) -> Forms:
     vortex.set_worker_threads(threads)
     status: Any = vortex.compress(vortex.array(tables.pop("status")))
 
+    three, eight = (literal(vortex.int_(32), value) for value in (3, 8))
+
     def total(array: Any) -> list[tuple[int]]:
         return [(pc.sum(array.to_arrow_array()).as_py(),)]
 
     def run(name: str, _: str) -> list[tuple[int]]:
         if name == "count":
-            return total(status.apply(column("state") == 3))
+            return total(status.apply(column("state") == three))
         if name == "sum":
             return total(status.field("level"))
         if name == "filtered sum":
-            return total(status.field("level").filter(status.apply(column("state") < 8)))
+            return total(status.field("level").filter(status.apply(column("state") < eight)))
         if name == "flat sum":
-            return total(status.field("reading").filter(status.apply(column("state") == 3)))
+            return total(status.field("reading").filter(status.apply(column("state") == three)))
         raise CannotRun("it has no GROUP BY")
 
     yield "compressed", run
