@@ -8,7 +8,7 @@
 
 #include "kernels/column/box.h"
 
-enum { MAX_KEYS = 1 << 30, FETCH_AHEAD = 16 };
+enum { MAX_KEYS = 1 << 30, FETCH_AHEAD = 16, DIGESTED_BYTES = 12 };
 
 static bool is_reference(const rf_type *type) {
     return type->lane == RF_LANE_STRING || type->lane == RF_LANE_BOX;
@@ -24,6 +24,9 @@ static int place_parts(rf_key_table *table, bool references, int word) {
         if (is_reference(table->parts[i].type) == references) {
             table->parts[i].word = word;
             word += words_of(table->parts[i].type);
+        } else if (table->parts[i].type->lane == RF_LANE_STRING) {
+            table->parts[i].digest_word = word;
+            word += 2;
         }
     }
     return word;
@@ -61,6 +64,21 @@ static rf_status to_words(rf_context *cx, rf_arena *arena, const rf_key_table *t
     return rf_vector_to_lane(cx, arena, out, words_of(type) == 2 ? RF_LANE_I128 : RF_LANE_I64, out);
 }
 
+/* The loads overlap, so that only very short strings take another branch. */
+RF_INLINE void write_digest(rf_string string, uint64_t *out) {
+    uint32_t first = 0, middle = 0, last = 0;
+    const uint8_t *bytes = (const uint8_t *)string.bytes;
+    if (string.size >= 4) {
+        memcpy(&first, bytes, 4);
+        memcpy(&middle, bytes + rf_min64(string.size - 4, 4), 4);
+        memcpy(&last, bytes + string.size - 4, 4);
+    } else if (string.size > 0) {
+        first = bytes[0] | bytes[string.size / 2] << 8 | bytes[string.size - 1] << 16;
+    }
+    out[0] = (uint64_t)middle << 32 | first;
+    out[1] = (uint64_t)string.size << 32 | last;
+}
+
 /* Writes one part into the zeroed rows. A null sets its bit and leaves its words zero. */
 static void write_part(const rf_key_table *table, int part, const rf_vector *words,
                        const uint64_t *validity, uint64_t *rows) {
@@ -73,6 +91,10 @@ static void write_part(const rf_key_table *table, int part, const rf_vector *wor
     else
         for (int64_t i = 0; i < count; i++)
             memcpy(&rows[i * stride + word], &from[2 * i], 16);
+    for (int64_t i = 0; words->lane == RF_LANE_STRING && i < count; i++)
+        if (rf_bit_or_all(validity, i))
+            write_digest(((const rf_string *)from)[i],
+                         &rows[i * stride + table->parts[part].digest_word]);
     for (int64_t first = 0; validity && first < count; first += 64) {
         uint64_t nulls = ~validity[first >> 6] & rf_low_bits(count - first);
         for (; nulls; nulls &= nulls - 1) {
@@ -96,13 +118,19 @@ RF_INLINE rf_value reference_at(const uint64_t *words) {
     return value;
 }
 
+/* Whether a part has more to it than the row's numbers say. */
+RF_INLINE bool lies_outside(const rf_key_table *table, rf_key_part part, const uint64_t *row) {
+    return part.word >= table->reference_word && row[part.word] &&
+           (row[part.word + 1] > DIGESTED_BYTES || part.type->lane == RF_LANE_BOX);
+}
+
 RF_INLINE uint32_t hash_row(const rf_key_table *table, bool is_simple, const uint64_t *row) {
     if (is_simple)
         return (uint32_t)XXH3_64bits(row, 16);
-    uint64_t hash = table->null_word ? XXH3_64bits(row, (size_t)table->reference_word * 8) : 0;
+    uint64_t hash = XXH3_64bits(row, (size_t)table->reference_word * 8);
     for (int i = 0; i < table->part_count; i++) {
         const rf_key_part part = table->parts[i];
-        if (part.word < table->reference_word || !row[part.word])
+        if (!lies_outside(table, part, row))
             continue;
         const rf_value value = reference_at(row + part.word);
         hash = part.type->lane == RF_LANE_BOX
@@ -119,7 +147,7 @@ RF_INLINE bool rows_equal(const rf_key_table *table, bool is_simple, const uint6
         difference |= a[word] ^ b[word];
     for (int i = 0; !is_simple && !difference && i < table->part_count; i++) {
         const rf_key_part part = table->parts[i];
-        if (part.word < table->reference_word || !a[part.word])
+        if (!lies_outside(table, part, a))
             continue;
         const rf_value x = reference_at(a + part.word), y = reference_at(b + part.word);
         difference = part.type->lane == RF_LANE_STRING ? !rf_string_equal(x.string, y.string)

@@ -4,6 +4,9 @@
  *
  *     | numbers: one or two words each | a null bit for each part | strings and boxes: two each |
  *
+ * A string also has a digest among the numbers: its size and 12 of its bytes. That is all of a
+ * short string, which is so hashed and compared like a number.
+ *
  * The table itself holds 32 bits of the hash and the id, so a probe rarely reads the wrong key. */
 #ifndef RF_KERNELS_COMPUTE_KEY_TABLE_H
 #define RF_KERNELS_COMPUTE_KEY_TABLE_H
@@ -12,7 +15,7 @@
 
 typedef struct rf_key_part {
     const rf_type *type;
-    int word; /* where it starts in a row */
+    int word, digest_word; /* where it starts in a row, and where a string's digest does */
 } rf_key_part;
 
 typedef struct rf_key_table {

@@ -1,5 +1,6 @@
 /* min and max, of any type. The length of a run does not matter, only whether a row of it counts.
  */
+#include <math.h>
 #include <string.h>
 
 #include "kernels/column/box.h"
@@ -42,6 +43,11 @@ static rf_status offer(rf_context *cx, rf_states *states, int32_t id, rf_value v
     return RF_OK;
 }
 
+/* NaN is the greatest. */
+RF_INLINE bool beats(double value, double best, bool is_max) {
+    return is_max ? !(value <= best) && !isnan(best) : !(value >= best) && !isnan(value);
+}
+
 /* A quick test that most entries fail. `lane` is I64 for all of I8 to I64. */
 RF_INLINE bool may_improve(const extreme *state, const rf_vector *values, rf_lane lane, bool is_max,
                            int64_t i) {
@@ -51,11 +57,8 @@ RF_INLINE bool may_improve(const extreme *state, const rf_vector *values, rf_lan
         const int64_t value = rf_lane_load(values->data, values->lane, i);
         return is_max ? value > state->best.integer : value < state->best.integer;
     }
-    if (lane == RF_LANE_F64) {
-        const double value = ((const double *)values->data)[i], best = state->best.real;
-        return is_max ? !(value <= best) && best == best
-                      : !(value >= best); /* NOLINT(misc-redundant-*) */
-    }
+    if (lane == RF_LANE_F64)
+        return beats(((const double *)values->data)[i], state->best.real, is_max);
     if (lane == RF_LANE_STRING) {
         const int order =
             rf_string_compare(((const rf_string *)values->data)[i], state->best.string);
@@ -106,8 +109,37 @@ static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *val
                      &(offers){*values, values->validity, 0, values->count, ids, 1, weights});
 }
 
+/* One SIMD comparison with the best so far leaves few candidates, or none. */
+static rf_status reduce_floats(rf_context *cx, rf_states *states, int32_t id, const double *values,
+                               const uint64_t *mask, int64_t first, int64_t end) {
+    enum { STRETCH = 512 };
+    const bool is_max = direction(states) > 0;
+    first = mask ? rf_bits_find(mask, first, end, true) : first;
+    if (first >= end)
+        return RF_OK;
+    double best = values[first];
+    for (int64_t at = first & ~INT64_C(63); at < end; at += STRETCH) {
+        uint64_t better[STRETCH / 64 + RF_PADDING / 8];
+        const int64_t count = rf_min64(end - at, STRETCH);
+        cx->simd->compare->pairs(is_max ? &best : values + at, !is_max,
+                                 is_max ? values + at : &best, is_max, RF_LANE_F64, false, count,
+                                 better);
+        better[0] &= ~rf_low_bits(rf_max64(first - at, 0));
+        for (int64_t word = 0; word < rf_word_count(count); word++) {
+            for (uint64_t rest = better[word] & rf_bits_word(mask, at / 64 + word, end); rest;
+                 rest &= rest - 1) {
+                const double value = values[at + word * 64 + __builtin_ctzll(rest)];
+                best = beats(value, best, is_max) ? value : best;
+            }
+        }
+    }
+    return offer(cx, states, id, (rf_value){.real = best});
+}
+
 static rf_status reduce(rf_context *cx, rf_states *states, int32_t id, const rf_vector *values,
                         const uint64_t *mask, int64_t first, int64_t end) {
+    if (values->lane == RF_LANE_F64)
+        return reduce_floats(cx, states, id, values->data, mask, first, end);
     if (values->lane > RF_LANE_I64)
         return offer_all(cx, states, &(offers){*values, mask, first, end, &id, 0, NULL});
     int64_t min = INT64_MAX, max = INT64_MIN;

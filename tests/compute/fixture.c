@@ -35,13 +35,15 @@ const rf_type *random_type(fixture *f) {
 
 static rf_value random_value(fixture *f, const rf_type *type, rf_i128 magnitude) {
     static const double reals[] = {0.0, -0.0, 1.5, -2, 1e6, NAN, INFINITY};
+    static const int64_t sizes[] = {0, 1, 3, 3, 7, 12, 12, 13, 17};
     const int64_t pick = random_between(&f->random, 0, 6);
     if (type->lane == RF_LANE_BIT)
         return (rf_value){.integer = pick & 1};
     if (rf_lane_is_float(type->lane))
         return (rf_value){.real = reals[magnitude > 1000 ? pick : pick % 5]};
     if (type->lane == RF_LANE_STRING)
-        return (rf_value){.string = {&"abababcab"[pick], random_between(&f->random, 0, 3)}};
+        return (rf_value){.string = {&"aaaaaaaaaaaaaabaaaaaaaaaaaaaaaa"[2 * pick],
+                                     sizes[random_between(&f->random, 0, 8)]}};
     rf_i128 min, max;
     rf_type_range(type, &min, &max);
     const rf_i128 value = pick < 4 ? pick - 1 : pick == 4 ? -magnitude : magnitude - (pick & 1);
