@@ -50,6 +50,15 @@ static rf_status start_partial(rf_context *cx, rf_arena *arena, const aggregate_
     return rf_aggregate_table_init(cx, arena, &node->spec, &own->table);
 }
 
+/* A trace sees what is folded: the keys, then the arguments. */
+static rf_status fold(rf_operator *op, rf_context *cx, rf_arena *scratch, rf_aggregate_table *table,
+                      const rf_batch *values) {
+    const rf_run_options *options = &op->worker->run->options;
+    if (options->trace)
+        RF_TRY(options->trace(options->trace_state, op, values));
+    return rf_aggregate_table_add(cx, scratch, table, values);
+}
+
 static rf_status note_founding(rf_worker *worker, partial *own, int64_t morsel, int64_t first) {
     const founding note = {morsel, first, rf_aggregate_table_size(&own->table), own};
     return note.end > first
@@ -66,7 +75,7 @@ static rf_status consume(void *state, rf_worker *worker, rf_arena *scratch, cons
     const int64_t known = rf_aggregate_table_size(&own->table);
     rf_batch values;
     RF_TRY(rf_evaluate(worker->cx, scratch, own->evaluator, batch, &values));
-    RF_TRY(rf_aggregate_table_add(worker->cx, scratch, &own->table, &values));
+    RF_TRY(fold(&self->base, worker->cx, scratch, &own->table, &values));
     return note_founding(worker, own, batch->morsel, known);
 }
 
@@ -148,7 +157,7 @@ static rf_status read_sorted(aggregate_operator *self) {
     rf_arena_reset(self->table_arena);
     RF_TRY(rf_aggregate_table_init(cx, self->table_arena, table->spec, table));
     if (self->held.row_count > 0)
-        RF_TRY(rf_aggregate_table_add(cx, op->scratch, table, &self->held));
+        RF_TRY(fold(op, cx, op->scratch, table, &self->held));
     for (int64_t cut = 0; cut == 0;) {
         const rf_batch *input;
         rf_batch values;
@@ -167,7 +176,7 @@ static rf_status read_sorted(aggregate_operator *self) {
                                   &self->held));
             RF_TRY(rf_batch_slice(cx, self->input_scratch, &values, 0, cut, &values));
         }
-        RF_TRY(rf_aggregate_table_add(cx, self->input_scratch, table, &values));
+        RF_TRY(fold(op, cx, self->input_scratch, table, &values));
     }
     return finish(self, self->table_arena);
 }
@@ -277,4 +286,8 @@ rf_status rf_node_aggregate(rf_context *cx, rf_arena *arena, const rf_node *inpu
             rf_expr_mark_columns(spec->measures[i].argument, node->computing.needs_rows);
     *out = &node->computing.base;
     return RF_OK;
+}
+
+const rf_aggregate_spec *rf_aggregate_node_spec(const rf_node *node) {
+    return &((const aggregate_node *)node)->spec;
 }

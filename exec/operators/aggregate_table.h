@@ -5,6 +5,9 @@
 #include "exec/operators/operators.h"
 #include "kernels/compute/fold.h"
 
+/* What an Aggregate node was made from. */
+const rf_aggregate_spec *rf_aggregate_node_spec(const rf_node *node);
+
 /* One set of states. Measures that differ only in how they read it, as sum and avg do, share it. */
 typedef struct rf_tracker {
     const rf_measure *measure; /* the first that uses it */
