@@ -43,10 +43,14 @@ void subject_free(subject *x) {
     free(x);
 }
 
-/* Mostly a few words of a bitmap; sometimes nothing, and sometimes several windows. */
+enum { MOST_ROWS = 32000 };
+_Static_assert((int)RF_BATCH_ENTRIES < MOST_ROWS, "no trial would cross a window");
+
+/* Mostly a few words of a bitmap; sometimes nothing, and sometimes more than a window.
+ * Always few enough for 16-bit ends. */
 static int64_t draw_row_count(test_random *random) {
     if (random_one_in(random, 150))
-        return random_between(random, RF_BATCH_ENTRIES, 3 * RF_BATCH_ENTRIES);
+        return random_between(random, RF_BATCH_ENTRIES, MOST_ROWS);
     return random_between(random, 0, random_one_in(random, 8) ? 2 : 200);
 }
 

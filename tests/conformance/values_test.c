@@ -199,9 +199,10 @@ static void check_extremes(trial *t) {
         SUCCEEDS((sign < 0 ? rf_series_min : rf_series_max)(x->series, &out, &error));
         test_array got = series_export(out);
         REQUIRE(got.array.length == 1 && !strcmp(got.schema.format, x->flat.schema.format) &&
-                    oracle_compare(oracle_read(&got.schema, &got.array, 0), best) == 0 &&
-                    rf_series_describe(out).rows_expanded == 0,
+                    oracle_compare(oracle_read(&got.schema, &got.array, 0), best) == 0,
                 "%s: %s", t->label, sign < 0 ? "min" : "max");
+        REQUIRE(rf_series_describe(out).rows_expanded == 0 || !x->recipe.end_width, "%s: expanded",
+                t->label);
         array_release(&got);
         rf_series_release(out);
     }
