@@ -22,11 +22,7 @@ typedef struct reader {
 } reader;
 
 static void release_array(struct ArrowArray *array) {
-    for (int64_t i = 0; i < array->n_children; i++)
-        if (array->children[i]->release)
-            array->children[i]->release(array->children[i]);
-    if (array->dictionary && array->dictionary->release)
-        array->dictionary->release(array->dictionary);
+    rf_release_array_children(array);
     array->release = NULL;
     rf_owner_release(array->private_data);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "exec/io/ipc/format.h"
-#include "kernels/arrow/schema.h"
+#include "kernels/arrow/export.h"
 
 /* Links may share a table or a string, so a few bytes could unfold into a huge schema. */
 enum { LARGEST_UNFOLDING = 64, FIELD_COST = 128 };
@@ -170,11 +170,7 @@ int rf_ipc_find_dictionary(const rf_ipc_schema *schema, int64_t id) {
 }
 
 static void release_schema(struct ArrowSchema *schema) {
-    for (int64_t i = 0; i < schema->n_children; i++)
-        if (schema->children[i]->release)
-            schema->children[i]->release(schema->children[i]);
-    if (schema->dictionary && schema->dictionary->release)
-        schema->dictionary->release(schema->dictionary);
+    rf_release_schema_children(schema);
     schema->release = NULL;
     rf_owner_release(schema->private_data);
 }
