@@ -122,19 +122,18 @@ rf_status rf_site_adapt(const rf_site *site) {
 
 rf_status rf_expr_unify(rf_context *cx, rf_arena *arena, const rf_expr **exprs, int count) {
     const rf_type *type = &rf_type_null;
-    const rf_expr *only = NULL; /* if just one expression has had a say */
     bool any_string = false;
     for (int i = 0; i < count; i++) {
+        /* From left to right: a literal that has met anything is an ordinary integer. */
         const rf_expr *next = exprs[i];
-        const bool is_first = type->id == RF_TYPE_NULL, after_literal = only && only->is_literal;
+        const bool after_literal = i == 1 && exprs[0]->is_literal;
         any_string |= rf_expr_is_string_literal(next);
-        if (next->type->id == RF_TYPE_NULL || rf_expr_is_string_literal(next))
+        if (rf_expr_is_string_literal(next))
             continue;
-        if (only && !next->is_literal && fits_as_integer(only, next->type))
+        if (after_literal && !next->is_literal && fits_as_integer(exprs[0], next->type))
             type = next->type;
         else if (after_literal || !fits_as_integer(next, type))
             RF_TRY(rf_common_type(cx, arena, type, next->type, &type));
-        only = is_first ? next : NULL;
     }
     if (any_string && type->id == RF_TYPE_NULL)
         type = &rf_type_string;

@@ -100,19 +100,29 @@ static rf_status real_to_exact(rf_context *cx, rf_arena *arena, const rf_call *c
     rf_i128 min, max;
     rf_type_range(call->type, &min, &max);
     RF_TRY(rf_read_reals(cx, arena, call->args, &reals));
-    rf_i128 *values = rf_vector_make(cx, arena, call->type, RF_LANE_I128, call->count, out);
-    RF_NEED(values);
-    bool *flags;
-    RF_ALLOC(cx, arena, flags, call->count);
-    for (int64_t i = 0, count = call->count; i < count; i++) {
-        const double real = to_even ? rint(reals[i]) : rf_round(reals[i] * unit);
-        const rf_i128 value = fabs(real) < 0x1p63    ? (int64_t)real
-                              : fabs(real) < 0x1p127 ? (rf_i128)real
-                                                     : max + 1;
-        flags[i] = value < min || value > max;
-        values[i] = flags[i] ? 0 : value;
+    const int64_t count = call->count;
+    double *rounded;
+    int64_t *narrow;
+    bool all_small = true;
+    RF_ALLOC(cx, arena, rounded, count);
+    RF_ALLOC(cx, arena, narrow, count);
+    for (int64_t i = 0; i < count; i++) {
+        rounded[i] = to_even ? rint(reals[i]) : rf_round(reals[i] * unit);
+        const bool is_small = fabs(rounded[i]) < 0x1p63;
+        narrow[i] = is_small ? (int64_t)rounded[i] : 0;
+        all_small &= is_small;
     }
-    *failed = flags;
+    RF_TRY(rf_give_integers(cx, arena, call, narrow, out));
+    if (all_small && out->bounds.min >= min && out->bounds.max <= max)
+        return RF_OK;
+    rf_i128 *values = rf_vector_make(cx, arena, call->type, RF_LANE_I128, count, out);
+    RF_NEED(values);
+    RF_ALLOC(cx, arena, *failed, count);
+    for (int64_t i = 0; i < count; i++) {
+        const rf_i128 value = fabs(rounded[i]) < 0x1p127 ? (rf_i128)rounded[i] : max + 1;
+        (*failed)[i] = value < min || value > max;
+        values[i] = (*failed)[i] ? 0 : value;
+    }
     return rf_vector_to_computable(cx, arena, out, out);
 }
 

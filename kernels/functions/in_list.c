@@ -9,7 +9,7 @@
 #include "kernels/functions/kernel.h"
 
 /* Up to these lengths, comparing with each item is faster than a look-up. */
-enum { SHORT_NUMBER_LIST = 8, SHORT_STRING_LIST = 8 };
+enum { SHORT_LIST = 8, SHORT_FLOAT_LIST = 16 };
 /* A table of this many bits still lies in the L2 cache. */
 enum { MOST_MEMBER_BITS = 1 << 20 };
 
@@ -125,7 +125,7 @@ static rf_status make_set(rf_context *cx, rf_arena *arena, const rf_type *type,
                           const rf_value *items, int64_t count, item_set *set) {
     *set = (item_set){.count = count};
     if (type->id == RF_TYPE_BOOL ||
-        count <= (type->lane == RF_LANE_STRING ? SHORT_STRING_LIST : SHORT_NUMBER_LIST)) {
+        count <= (type->id == RF_TYPE_FLOAT ? SHORT_FLOAT_LIST : SHORT_LIST)) {
         rf_vector *vectors;
         RF_NEW(cx, arena, vectors, count);
         set->items = vectors;

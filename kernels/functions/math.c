@@ -110,14 +110,26 @@ static rf_status sign(rf_context *cx, rf_arena *arena, const rf_call *call, rf_v
 static rf_status absolute(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
     if (call->type->id == RF_TYPE_FLOAT)
         return map_reals(cx, arena, call, out);
-    *out = *call->args;
-    if (out->bounds.known && out->bounds.min >= 0)
+    RF_TRY(rf_vector_to_computable(cx, arena, call->args, out));
+    const rf_vector from = *out;
+    const rf_bounds bounds = rf_vector_bounds(&from);
+    if (bounds.known && bounds.min >= 0)
         return RF_OK;
     rf_vector signs;
-    RF_TRY(sign(cx, arena, call, &signs));
+    if (from.lane == RF_LANE_I128) {
+        RF_TRY(sign(cx, arena, call, &signs));
+    } else {
+        static const int8_t minus = -1, plus = 1;
+        uint64_t *negative;
+        RF_ALLOC(cx, arena, negative, rf_word_count(from.count));
+        int8_t *data = rf_vector_make(cx, arena, call->type, RF_LANE_I8, from.count, &signs);
+        RF_NEED(data);
+        cx->simd->compare->range(from.data, from.lane, from.count, bounds.min, -1, negative);
+        cx->simd->move->blend(negative, &minus, 0, &plus, 0, 1, from.count, data);
+        signs.bounds = (rf_bounds){true, -1, 1};
+    }
     signs.type = &rf_type_int8;
-    return rf_call_pair(cx, arena, &rf_function_arithmetic[RF_MULTIPLY], call, *call->args, signs,
-                        out);
+    return rf_call_pair(cx, arena, &rf_function_arithmetic[RF_MULTIPLY], call, from, signs, out);
 }
 
 /* From 2^52 on, every double is whole. */

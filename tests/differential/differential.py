@@ -25,7 +25,7 @@ DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.In
 
 
 def drops_digits(ours, theirs):
-    """Where two decimals need more than 38 digits together, DuckDB gives up places or uses a double."""
+    """Where two decimals need over 38 digits together, DuckDB drops places or uses a double."""
     if not pa.types.is_decimal(ours) or ours.precision < 38:
         return False
     if pa.types.is_decimal(theirs):
