@@ -3,7 +3,7 @@
 encodings.py                          measures held-out cells and the real tables, and judges
 encodings.py --quick                  checksums only, on small cells
 encodings.py --cells fitting -o F     measures the grid that sets the cost model
-encodings.py --from F --fit --plots D prints the cost factors, and draws the break-even plots
+encodings.py --from F --plots FOLDER  draws its break-even plots; --fit writes the factors
 """
 
 import argparse
@@ -22,7 +22,7 @@ from encodings_measure import Record, measure
 def _subjects(name: str, seed: int, quick: bool) -> Iterator[tuple[Record, Callable[[], pa.Table]]]:
     if name == "real":
         for column, table in cells.real_columns().items():
-            yield {"name": column, "batch_entries": 8192}, partial(pa.table, table)
+            yield {"name": column, "batch_entries": 0}, partial(pa.table, table)
         return
     chosen = cells.fitting_cells() if name == "fitting" else cells.held_out_cells(seed)
     for number, cell in enumerate(chosen):
@@ -65,7 +65,7 @@ def main() -> None:
         type=Path,
         help="JSON files to read instead of measuring",
     )
-    parser.add_argument("--fit", action="store_true", help="prints the factors of the cost model")
+    parser.add_argument("--fit", type=Path, help="where to write the factors of the cost model")
     parser.add_argument("--plots", type=Path, help="a folder for the break-even plots")
     arguments = parser.parse_args()
     if arguments.inputs:
@@ -79,7 +79,7 @@ def main() -> None:
         return
     fitting = [record for record in records if record["set"] == "fitting"]
     if arguments.fit:
-        print(report.factors(fitting))
+        arguments.fit.write_text(report.factors(fitting))
     if arguments.plots:
         report.plot(fitting, arguments.plots)
     if len(fitting) < len(records):

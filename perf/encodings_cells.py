@@ -24,7 +24,7 @@ class Cell:
     distinct: int
     mean_run: float
     nulls: float = 0
-    batch_entries: int = 8192
+    batch_entries: int = 0  # the default
 
     def __str__(self) -> str:
         distinct = "many" if self.distinct == MANY else self.distinct
@@ -100,14 +100,14 @@ KINDS = [
 def fitting_cells() -> list[Cell]:
     """The grid that sets the cost model."""
     grid = itertools.product(KINDS, (1, 3, 8, 24, 128, 1024))
-    some = [("int8", 16), ("int64", MANY), ("string", 16)]
+    some = [("int8", 16), ("int64", MANY), ("float64", 16), ("string", 16), ("string", MANY)]
     return [
         *(Cell(*kind, run) for kind, run in grid),
         *(Cell(name, 2, 0) for name in ("int8", "int64", "string")),
         *(
             Cell(*kind, run, nulls)
             for kind in some
-            for run, nulls in ((1, 0.5), (1, 0.98), (8, 0.5))
+            for run, nulls in ((1, 0.5), (1, 0.98), (8, 0.5), (200, 0.1))
         ),
         *(Cell("int32", MANY, run, 0, size) for run in (4, 32) for size in (1024, 65536)),
     ]
@@ -124,7 +124,7 @@ def held_out_cells(seed: int, count: int = 80) -> list[Cell]:
         run = round(float(np.exp(random.uniform(0, np.log(3000)))), 1)
         is_even = random.random() < 0.15
         nulls = float(random.choice([0, 0, 0.03, 0.3, 0.8]))
-        size = int(random.choice([4096, 8192, 8192, 16384]))
+        size = int(random.choice([4096, 0, 0, 32768]))
         cells.append(Cell(name, distinct, -round(run) if is_even else run, nulls, size))
     return cells
 

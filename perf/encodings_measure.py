@@ -165,7 +165,7 @@ def _describe(subject: Subject, record: Record, rows: int) -> None:
     has to touch in the column."""
     column = subject.session.inspect("t")[0]
     record["bytes"] = column["bytes"]
-    record["runs"], record["distinct"] = column["runs"], column["distinct"]
+    record |= {key: column[key] for key in ("runs", "distinct", "nulls")}
     start = time.process_time()
     for _ in pa.RecordBatchReader.from_stream(
         subject.session.query("select a from t", stream=True)

@@ -297,6 +297,10 @@ rf_status rf_encoder_create(rf_context *cx, rf_arena *arena, const rf_field *fie
     return RF_OK;
 }
 
+void rf_encoder_expect(rf_encoder *encoder, int64_t row_count) {
+    encoder->writer.final_row_count = row_count;
+}
+
 rf_status rf_encoder_add(rf_context *cx, rf_arena *scratch, rf_encoder *encoder,
                          const rf_array *array, int64_t first_row, int64_t end_row) {
     RF_TRY(take_over(cx, scratch, encoder));

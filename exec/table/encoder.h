@@ -38,6 +38,8 @@ typedef struct rf_encoder rf_encoder;
 RF_MUST_CHECK rf_status rf_encoder_create(rf_context *cx, rf_arena *arena, const rf_field *field,
                                           const rf_policy *policy, const rf_recipe *recipe,
                                           const rf_table_column *before, rf_encoder **out);
+/* Optional: tells how many rows the column will have in the end. */
+void rf_encoder_expect(rf_encoder *encoder, int64_t row_count);
 /* Adds rows [first_row, end_row) of `array`. This and the next reset `scratch`. */
 RF_MUST_CHECK rf_status rf_encoder_add(rf_context *cx, rf_arena *scratch, rf_encoder *encoder,
                                        const rf_array *array, int64_t first_row, int64_t end_row);

@@ -84,6 +84,8 @@ typedef struct loader {
 
 static rf_status encode_column(rf_context *cx, rf_arena *scratch, loader *self, int column) {
     const portion *portions = self->portions.data;
+    if (self->is_last)
+        rf_encoder_expect(self->encoders[column], self->out->row_count);
     for (size_t i = 0; i < (size_t)self->portions.size / sizeof *portions; i++)
         RF_TRY(rf_encoder_add(cx, scratch, self->encoders[column], &portions[i].columns[column],
                               portions[i].first_row, portions[i].end_row));

@@ -22,6 +22,7 @@ rf_status rf_draft_measure(rf_context *cx, rf_arena *scratch, rf_segment_writer 
     RF_TRY(rf_profile_sample(cx, scratch, &draft->column,
                              rf_shelf_narrowing(&writer->shelf, draft->bounds),
                              (uint64_t)writer->row_count, &draft->decision.profile));
+    draft->decision.profile.column_rows = writer->final_row_count;
     writer->choice_nanoseconds += rf_now() - start;
     return RF_OK;
 }

@@ -23,6 +23,7 @@ typedef struct rf_segment_writer {
     rf_arena *work;
     rf_buffer segments;
     int64_t row_count;
+    int64_t final_row_count; /* 0 until it is known */
     int64_t choice_nanoseconds;
 } rf_segment_writer;
 

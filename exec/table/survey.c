@@ -48,6 +48,7 @@ rf_status rf_survey_column(rf_context *cx, rf_arena *arena, const rf_table_colum
     RF_TRY(rf_type_check_readable(cx, type));
     *out = (rf_survey){.profile = {.value_class = rf_value_class_of(type),
                                    .row_count = rf_table_column_rows(column),
+                                   .column_rows = rf_table_column_rows(column),
                                    .width = rf_value_width(type, (rf_bounds){0})}};
     rf_profile *profile = &out->profile;
     rf_arena *scratch;

@@ -10,8 +10,12 @@ static const double DEFAULT_MIN_SAVING = 0.1, DEFAULT_BUDGET_NS = 50;
 /* Runs over a dictionary must beat plain runs by this factor: fewer readers take them. */
 static const double COMBINED_HANDICAP = 1.05;
 
-/* Runs of this mean length are never spread unless that is forced: it could take any memory. */
-enum { LONG_RUN = 4096 };
+enum {
+    /* Runs of this mean length are not spread unless that is forced: it could take any memory. */
+    LONG_RUN = 4096,
+    /* A flat column of this size stays in the cache, where nothing beats one load for a read. */
+    CACHED_BYTES = 3 << 20
+};
 
 const char *const rf_goal_names[] = {"scan", "random", "size"};
 const char *const rf_reason_names[] = {
@@ -111,10 +115,19 @@ static rf_reason objection(const rf_policy *policy, const rf_profile *profile,
     return RF_REASON_COUNT;
 }
 
+/* The two cases that lie outside the range of the cost model. */
+static unsigned candidates(const rf_policy *policy, const rf_profile *profile, unsigned allowed) {
+    const double flat_bytes = (double)profile->column_rows * (profile->width + profile->payload);
+    if (policy->goal == RF_GOAL_RANDOM && allowed & RF_FLAT && profile->column_rows &&
+        flat_bytes <= CACHED_BYTES && profile->value_class < RF_CLASS_STRING)
+        return RF_FLAT;
+    const bool are_long = profile->row_count / LONG_RUN >= profile->run_count;
+    return are_long && allowed & RF_ANY_RUNS ? allowed & RF_ANY_RUNS : allowed;
+}
+
 void rf_choose(const rf_policy *policy, unsigned allowed, rf_decision *decision) {
     const rf_profile *profile = &decision->profile;
-    if (allowed & RF_ANY_RUNS && profile->row_count / LONG_RUN >= profile->run_count)
-        allowed &= RF_ANY_RUNS;
+    allowed = candidates(policy, profile, allowed);
     decision->reason = (rf_reason)policy->goal;
     decision->encoding = cheapest(policy, profile, allowed);
     if (policy->consumer_lacks_runs || policy->consumer_lacks_dictionaries) {

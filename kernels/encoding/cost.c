@@ -37,36 +37,44 @@ double rf_cost_bytes(const rf_profile *profile, rf_encoding encoding) {
            distinct_count(profile) * (double)unpacked;
 }
 
-double rf_cost_scan(const rf_profile *profile, rf_encoding encoding) {
-    const double entries = entry_count(profile, encoding);
-    const double value = RF_SCAN_VALUE[profile->value_class];
-    double time = rf_cost_bytes(profile, encoding) * RF_SCAN_BYTE;
-    if (rf_encoding_has_runs(encoding))
-        time += entries * RF_SCAN_RUN;
-    if (!rf_encoding_has_codes(encoding))
-        return time + entries * value;
-    return time + entries * RF_SCAN_CODE[profile->value_class] + distinct_count(profile) * value +
-           RF_SCAN_DICTIONARY;
-}
-
-double rf_cost_decode(const rf_profile *profile, rf_encoding encoding, const rf_policy *policy) {
-    const bool spreads = policy->consumer_lacks_runs && rf_encoding_has_runs(encoding);
-    const bool resolves = policy->consumer_lacks_dictionaries && rf_encoding_has_codes(encoding);
+/* The time for one row or one read. Few values that repeat have factors of their own: codes of one
+ * byte, and results for the whole dictionary that stay in the first cache, change every term. */
+static double predict(const rf_factors factors, const rf_profile *profile, rf_encoding encoding,
+                      bool is_look_up) {
+    const double rows = (double)profile->row_count, runs = (double)profile->run_count / rows;
+    const double size = rf_cost_bytes(profile, encoding) / rows;
+    const bool are_few = rf_max64(profile->distinct_count, profile->code_count) <= INT8_MAX + 1 &&
+                         profile->distinct_count <= profile->run_count / 2 + 1;
+    const double terms[RF_TERM_COUNT] = {
+        encoding == RF_ENCODING_FLAT, encoding == RF_ENCODING_DICT, encoding == RF_ENCODING_REE,
+        encoding == RF_ENCODING_REE_DICT, encoding == RF_ENCODING_REE ? runs : 0,
+        encoding == RF_ENCODING_REE_DICT ? runs : 0,
+        is_look_up ? log2(1 + size) : size, /* a read misses the cache once, however wide it is */
+        rf_encoding_has_codes(encoding) ? distinct_count(profile) / rows : 0,
+        /* Short runs fill many segments, and reads have to be sorted among those. */
+        rf_encoding_has_runs(encoding) && is_look_up ? fmin(1, 64 * runs) : 0,
+        profile->null_count && !rf_encoding_has_runs(encoding),
+        profile->null_count && rf_encoding_has_runs(encoding) && is_look_up};
     double time = 0;
-    if (spreads)
-        time += (double)profile->run_count * RF_DECODE_RUN;
-    if (resolves)
-        time += entry_count(profile, encoding) * RF_DECODE_CODE;
-    if (spreads || resolves)
-        time += rf_cost_bytes(profile, RF_ENCODING_FLAT) * RF_DECODE_BYTE;
+    for (int term = 0; term < RF_TERM_COUNT; term++)
+        time += factors[profile->value_class][are_few][term] * terms[term];
     return time;
 }
 
+double rf_cost_scan(const rf_profile *profile, rf_encoding encoding) {
+    return predict(RF_SCAN_FACTORS, profile, encoding, false);
+}
+
+double rf_cost_decode(const rf_profile *profile, rf_encoding encoding, const rf_policy *policy) {
+    if (!(policy->consumer_lacks_runs && rf_encoding_has_runs(encoding)) &&
+        !(policy->consumer_lacks_dictionaries && rf_encoding_has_codes(encoding)))
+        return 0;
+    return fmax(0, predict(RF_DECODE_FACTORS, profile, encoding, false) -
+                       predict(RF_DECODE_FACTORS, profile, RF_ENCODING_FLAT, false));
+}
+
 double rf_cost_look_up(const rf_profile *profile, rf_encoding encoding) {
-    const double bytes_per_row = rf_cost_bytes(profile, encoding) / (double)profile->row_count;
-    return RF_LOOK_UP_VALUE[profile->value_class] + RF_LOOK_UP_MISS * log2(1 + bytes_per_row) +
-           (rf_encoding_has_codes(encoding) ? RF_LOOK_UP_CODE : 0) +
-           (rf_encoding_has_runs(encoding) ? RF_LOOK_UP_RUN : 0);
+    return predict(RF_RANDOM_FACTORS, profile, encoding, true);
 }
 
 bool rf_runs_are_too_short(const rf_type *type, int64_t row_count, int64_t run_count,

@@ -24,9 +24,9 @@ static inline rf_encoding rf_encoding_in(unsigned set) {
 
 /* Ends, codes, values, bitmaps and the padding of each buffer. */
 double rf_cost_bytes(const rf_profile *profile, rf_encoding encoding);
-/* Nanoseconds to filter and aggregate the chunk. */
+/* Nanoseconds for each row in a typical filter or aggregate. */
 double rf_cost_scan(const rf_profile *profile, rf_encoding encoding);
-/* Nanoseconds to give all of its rows to a consumer, beyond those for a flat chunk. */
+/* Nanoseconds to give a row to the policy's consumer, beyond those for a flat one. */
 double rf_cost_decode(const rf_profile *profile, rf_encoding encoding, const rf_policy *policy);
 /* Nanoseconds for one read by position in a large column of such chunks, with a run index. */
 double rf_cost_look_up(const rf_profile *profile, rf_encoding encoding);

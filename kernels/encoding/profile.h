@@ -30,6 +30,7 @@ typedef enum rf_value_class {
 typedef struct rf_profile {
     rf_value_class value_class;
     int64_t row_count, null_count;
+    int64_t column_rows; /* of the whole column; 0 while more may come */
     int64_t run_count, null_run_count;
     int64_t fewest_runs;    /* the least that the sample makes likely; run_count if that is exact */
     int64_t distinct_count; /* without null; 0 until something estimates it */

@@ -54,7 +54,7 @@ Test(choice, follows_the_data_and_the_policy) {
         {"l", few_values, {.goal = RF_GOAL_SIZE}, RF_ENCODING_DICT, "smallest"},
         {"u", few_values_in_runs, {.goal = RF_GOAL_SIZE}, RF_ENCODING_REE_DICT, "smallest"},
         {"l", runs_of_four, {.goal = RF_GOAL_SIZE}, RF_ENCODING_REE, "smallest"},
-        {"l", scramble, {.goal = RF_GOAL_RANDOM}, RF_ENCODING_FLAT, "by position"},
+        {"l", long_runs, {.goal = RF_GOAL_RANDOM}, RF_ENCODING_FLAT, "by position"},
         {"l",
          runs_of_four,
          {.goal = RF_GOAL_SIZE, .min_saving = 0.7},
@@ -179,14 +179,16 @@ Test(choice, break_even_points_differ_by_type_and_policy) {
                  plain);
     cr_assert_eq(reason, RF_REASON_CONSUMER);
 
-    rf_profile flat = byte;
-    flat.row_count = flat.run_count = RF_CHUNK_ENTRIES;
-    const rf_policy strict = {.goal = RF_GOAL_SIZE,
-                              .p95_budget_ns = rf_cost_look_up(&flat, RF_ENCODING_FLAT) + 0.01};
-    cr_assert_gt(
-        shortest_winning_run(byte, &strict, &reason),
-        2 * shortest_winning_run(byte, &(rf_policy){.goal = RF_GOAL_SIZE}, &(rf_reason){0}));
-    cr_assert_eq(reason, RF_REASON_OVER_BUDGET);
+    rf_decision pairs = {.profile = word};
+    pairs.profile.row_count = RF_CHUNK_ENTRIES;
+    pairs.profile.run_count = pairs.profile.distinct_count = RF_CHUNK_ENTRIES / 2;
+    rf_policy policy = {.goal = RF_GOAL_SIZE};
+    rf_choose(&policy, RF_ANY_ENCODING, &pairs);
+    cr_assert_eq(pairs.encoding, RF_ENCODING_REE);
+    policy.p95_budget_ns = rf_cost_look_up(&pairs.profile, RF_ENCODING_FLAT);
+    rf_choose(&policy, RF_ANY_ENCODING, &pairs);
+    cr_assert_eq(pairs.encoding, RF_ENCODING_FLAT);
+    cr_assert_eq(pairs.reason, RF_REASON_OVER_BUDGET);
 }
 
 Test(choice, the_planner_keeps_runs_unless_short_ones_meet) {
