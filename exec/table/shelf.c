@@ -1,5 +1,6 @@
 #include "exec/table/shelf.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "kernels/column/builder.h"
@@ -21,7 +22,8 @@ static char *make_room(rf_context *cx, rf_shelf *shelf, int64_t size, int64_t ro
     if (!shelf->next || size > shelf->end - shelf->next) {
         const int64_t stored = shelf->stored_bytes;
         const int64_t trusted = rf_min64(rf_max64(2 * stored, HUGE_PAGE), LARGEST_BLOCK);
-        const int64_t expected = size * rf_min64(shelf->rows_ahead / row_count, trusted / size);
+        const double share = (double)shelf->rows_ahead / (double)row_count;
+        const int64_t expected = (int64_t)fmin((double)size * share + 64, (double)trusted);
         int64_t block = rf_max64(rf_min64(stored, LARGEST_BLIND_BLOCK), expected);
         block = rf_max64(block >= HUGE_PAGE ? block / HUGE_PAGE * HUGE_PAGE : block, size);
         char *start = rf_arena_values(cx, shelf->arena, block, 1);

@@ -14,7 +14,7 @@ enum {
     /* Runs of this mean length are not spread unless that is forced: it could take any memory. */
     LONG_RUN = 4096,
     /* A flat column of this size stays in the cache, where nothing beats one load for a read. */
-    CACHED_BYTES = 3 << 20
+    CACHED_BYTES = 2 << 20
 };
 
 const char *const rf_goal_names[] = {"scan", "random", "size"};

@@ -183,10 +183,10 @@ Test(choice, break_even_points_differ_by_type_and_policy) {
     pairs.profile.row_count = RF_CHUNK_ENTRIES;
     pairs.profile.run_count = pairs.profile.distinct_count = RF_CHUNK_ENTRIES / 2;
     rf_policy policy = {.goal = RF_GOAL_SIZE};
-    rf_choose(&policy, RF_ANY_ENCODING, &pairs);
+    rf_choose(&policy, RF_FLAT | RF_RUNS, &pairs);
     cr_assert_eq(pairs.encoding, RF_ENCODING_REE);
     policy.p95_budget_ns = rf_cost_look_up(&pairs.profile, RF_ENCODING_FLAT);
-    rf_choose(&policy, RF_ANY_ENCODING, &pairs);
+    rf_choose(&policy, RF_FLAT | RF_RUNS, &pairs);
     cr_assert_eq(pairs.encoding, RF_ENCODING_FLAT);
     cr_assert_eq(pairs.reason, RF_REASON_OVER_BUDGET);
 }

@@ -18,7 +18,8 @@ typedef struct bench {
 
 static int64_t read_clock(void *state) {
     bench *self = state;
-    return self->now += self->tick;
+    const int64_t tick = self->tick;
+    return atomic_fetch_add(&self->now, tick) + tick;
 }
 
 static int64_t runs_of_twelve(int64_t row) {
