@@ -48,6 +48,8 @@ Test(layout, titles_headers_and_names) {
         {.text = "People,\nname,city\nAnn,Rome\n",
          "error: line 1*title or the header*--skip-lines"},
         {.text = "People\n\nname,city\nAnn,Rome\n", "name string, city string: 'Ann', 'Rome'"},
+        {.text = "# People\nname,city\nAnn,Rome\n", "name string, city string: 'Ann', 'Rome'"},
+        {.text = "a,\"\"é\n1,2\n", "error: line 1*closing quote"},
         {.text = "1,Ann\n2,Bob\n", "column0 int64, column1 string: 1, 'Ann'; 2, 'Bob'"},
         {.text = "01,5\n12,6\n", "column0 string, column1 int64: '01', 5; '12', 6"},
         {.text = "Ann,1990\nBob,1985\n", "column0 string, column1 int64: 'Ann', 1990; 'Bob', 1985"},

@@ -222,6 +222,18 @@ Test(split, a_late_value_widens_its_column_in_bounded_memory) {
     cr_expect_eq(bench_end(&bench) + bench_end(&source), 0);
 }
 
+Test(split, printed_doubles_stay_doubles) {
+    text_bench bench;
+    bench_start(&bench, NULL);
+    const char *tails[] = {"0.12345678901234567\n", "0.123456789012345678\n", "9007199254740993\n"};
+    const char *types[] = {"x float64:", "x decimal(38,18):", "x decimal(38,17):"};
+    for (int i = 0; i < RF_COUNT_OF(tails); i++) {
+        const char *text = repeated(&bench, "x\n", "0.30000000000000004\n", 300, tails[i]);
+        cr_expect(strstr(read_case(&bench, (text_case){.bytes = text}), types[i]), "%s", tails[i]);
+    }
+    cr_expect_eq(bench_end(&bench), 0);
+}
+
 Test(split, late_faults_name_their_line) {
     text_bench bench;
     bench_start(&bench, NULL);

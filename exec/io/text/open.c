@@ -139,6 +139,11 @@ static rf_status find_layout(rf_context *cx, rf_arena *scratch, rf_delimited *fi
     RF_TRY(rf_check_encoding(cx, file, file->first, sample.rows.end));
     RF_TRY(rf_find_top(cx, file, &sample, options, &top));
     RF_TRY(rf_name_columns(cx, scratch, file, &sample, &top));
+    const int64_t header = top.header < 0 ? -1 : rf_sample_offset(&sample, file, top.header);
+    rf_text_rows checked; /* the sample forgave the header its quotes, as it would a title */
+    if (header >= 0)
+        RF_TRY(
+            rf_split_rows(cx, scratch, file, header, header + 1, RF_MAX_TEXT_ROW_BYTES, &checked));
     file->first = rf_sample_offset(&sample, file, top.first_data);
     return rf_find_bottom(cx, file, &sample, &top, options);
 }
@@ -171,6 +176,7 @@ rf_status rf_delimited_open(rf_context *cx, rf_owner *owner, const char *path, c
     rf_delimited *file;
     RF_NEW(cx, &owner->arena, file, 1);
     *file = rf_default_layout();
+    file->block_size = BLOCK_SIZE;
     file->owner = owner;
     file->bytes = bytes;
     file->size = size;

@@ -2,7 +2,7 @@
  *
  * A row is judged against the rows below it. A word above a column of numbers is a name, and a
  * number above numbers is data. Lines are skipped as a title only on such evidence, or where an
- * empty row sets them apart; otherwise they are the table, and a ragged row is reported. */
+ * empty row or a # sets them apart; otherwise they are the table, and a ragged row is reported. */
 #include "exec/io/text/number.h"
 #include "exec/io/text/profile.h"
 #include "exec/io/text/quoting.h"
@@ -109,7 +109,8 @@ static rf_status skip_title(const search *s, int64_t *out) {
     if (!is_header(v))
         return RF_OK;
     const bool first_is_ragged = rf_sample_width(s->sample, first) != s->sample->width;
-    if (v.names > 0 || v.years > 0 || is_blank(s, row - 1))
+    const bool is_comment = s->file->bytes[rf_sample_offset(s->sample, s->file, row - 1)] == '#';
+    if (v.names > 0 || v.years > 0 || is_comment || is_blank(s, row - 1))
         *out = row;
     else if (!first_is_ragged && s->options->header == RF_DETECT)
         return rf_fail_at(s->cx, s->file, rf_sample_offset(s->sample, s->file, first), -1,

@@ -85,8 +85,8 @@ RF_INLINE bool rf_usual_date(const char *text, rf_date *out) {
     *out = (rf_date){.year = rf_pair_at(head, 0) * 100 + rf_pair_at(head, 2),
                      .month = rf_pair_at(head, 5),
                      .day = rf_pair_at(tail, 0)};
-    if (!rf_fits_pattern(head, UINT64_C(0x7F76767F76767676)) | !rf_fits_pattern(tail, 0x7676) |
-        ((unsigned)out->month - 1 >= 12))
+    if (!rf_fits_pattern(head, UINT64_C(0x7F76767F76767676)) || !rf_fits_pattern(tail, 0x7676) ||
+        (unsigned)out->month - 1 >= 12)
         return false;
     static const unsigned char usual_days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     return (unsigned)out->day - 1 < usual_days[out->month]; /* a leap day is not usual */
