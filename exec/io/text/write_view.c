@@ -9,7 +9,6 @@
  */
 #include <locale.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "exec/io/text/display.h"
 #include "exec/io/text/writer.h"
@@ -32,31 +31,9 @@ typedef struct view {
     rf_text text, spelling;
 } view;
 
-static int width_of(const view *v, uint32_t code_point) {
-    if (code_point < 0x300 || !v->unicode)
-        return 1;
-    const locale_t host = uselocale(v->unicode);
-    const int width = wcwidth((wchar_t)code_point);
-    uselocale(host);
-    return width < 0 ? 1 : width;
-}
-
 static rf_status add_cell(view *v, int column, const char *text, int64_t size) {
-    cell added = {.offset = v->text.bytes.size}, before_last = added;
-    for (const char *end = text + size; text < end;) {
-        char shown[RF_DISPLAY_SIZE], *shown_end = shown;
-        const uint32_t code_point = rf_display_next(&text, end, &shown_end);
-        added.width += code_point ? width_of(v, code_point) : shown_end - shown;
-        if (added.width > v->max_width) {
-            v->text.bytes.size = added.offset + before_last.size;
-            added.width = before_last.width + 1;
-            rf_text_add(&v->text, "…", (int64_t)strlen("…"));
-            break;
-        }
-        rf_text_add(&v->text, shown, shown_end - shown);
-        if (added.width < v->max_width)
-            before_last = (cell){.size = v->text.bytes.size - added.offset, .width = added.width};
-    }
+    cell added = {.offset = v->text.bytes.size};
+    added.width = rf_display_add(&v->text, v->unicode, text, size, v->max_width);
     RF_TRY(v->text.status);
     added.size = v->text.bytes.size - added.offset;
     v->needs_header |= added.width > v->widths[column];
