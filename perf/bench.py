@@ -30,7 +30,7 @@ SCRIPT_SUITES = ("overheads", "kernels", "operators", "functions", "wide", "load
 def memory_bandwidth() -> float:
     """GB/s that one thread reads from a buffer far larger than the caches: the limit for a scan."""
     words = np.ones(1 << 27, np.uint64)
-    return words.nbytes / time_call(words.max).median / 1e6
+    return int(words.nbytes) / time_call(words.max).median / 1e6
 
 
 def machine() -> str:
@@ -38,7 +38,7 @@ def machine() -> str:
     packages = [module.replace("vortex", "vortex-data") for module in PEERS.values()]
     return (
         f"{model[1] if model else 'Unknown CPU'}, {len(os.sched_getaffinity(0))} cores, "
-        f"{runfold.instruction_set()}; one thread reads memory at {memory_bandwidth():.0f} GB/s. "
+        f"{runfold.instruction_set}; one thread reads memory at {memory_bandwidth():.0f} GB/s. "
         f"Peers: {', '.join(f'{name} {metadata.version(name)}' for name in packages)}."
     )
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from functools import partial
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -24,7 +25,7 @@ def small_queries() -> str:
     def ask_runfold(sql: str) -> list[tuple[object, ...]]:
         return ours.query(sql).rows()
 
-    def ask_duckdb(sql: str) -> list[tuple[object, ...]]:
+    def ask_duckdb(sql: str) -> Any:
         return theirs.execute(sql).fetchall()
 
     rows = []

@@ -75,9 +75,8 @@ def run_workload(workload: Workload, peers: list[str]) -> list[Case]:
 
 
 def fastest_peer(case: Case) -> str:
-    return min(
-        (e for e in case["engines"] if e in PEERS), key=lambda e: case["engines"][e]["median"]
-    )
+    peers = [peer for peer in PEERS if peer in case["engines"]]
+    return min(peers, key=lambda peer: case["engines"][peer]["median"])
 
 
 def ratio(case: Case, engine: str = "Runfold") -> float:

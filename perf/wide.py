@@ -7,6 +7,7 @@ import argparse
 import statistics
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -76,7 +77,7 @@ def compare(name: str, table: pa.Table, how: str) -> Iterator[tuple[float, float
     if how == "load":
         theirs.execute(f"create table {name} as from source")
 
-    def ask_duckdb(sql: str) -> list[tuple[object, ...]]:
+    def ask_duckdb(sql: str) -> Any:
         return theirs.execute(sql).fetchall()
 
     for sql in map(str.strip, QUERIES[name].strip().splitlines()):
