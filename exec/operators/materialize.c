@@ -1,8 +1,10 @@
 /* MaterializeFlat: the one operator that decodes runs, and the only one whose cost follows rows.
  *
- * It decodes only selected rows, only of the columns that have a reason, and one batch's worth at
- * a time: a run of a trillion rows streams through it in constant memory. */
+ * It decodes only the columns that have a reason, only their selected rows unless the runs are
+ * short, and one batch's worth at a time: a run of a trillion rows streams through it in constant
+ * memory. */
 #include "exec/operators/operators.h"
+#include "kernels/base/thresholds.h"
 #include "kernels/column/views.h"
 
 typedef struct materialize_node {
@@ -42,18 +44,40 @@ static rf_status decode(rf_operator *op, int index, rf_column *column) {
     return rf_column_decode(cx, op->scratch, column, column);
 }
 
+/* Short runs cost more to pack than to decode. */
+static bool decodes_in_place(const rf_operator *op, const rf_batch *batch) {
+    const rf_decode_reason *reasons = ((const materialize_node *)op->node)->reasons;
+    for (int i = 0; i < batch->column_count; i++)
+        if (decodes(op, batch, i) &&
+            (reasons[i] != RF_DECODE_SHORT_RUNS ||
+             batch->row_count / RF_BATCH_STRETCH > rf_column_entry_count(&batch->columns[i])))
+            return false;
+    return true;
+}
+
+static rf_status decode_columns(rf_operator *op, rf_batch *batch) {
+    rf_column *columns;
+    RF_NEW(op->worker->cx, op->scratch, columns, batch->column_count);
+    for (int i = 0; i < batch->column_count; i++) {
+        columns[i] = batch->columns[i];
+        if (decodes(op, batch, i))
+            RF_TRY(decode(op, i, &columns[i]));
+    }
+    batch->columns = columns;
+    return RF_OK;
+}
+
 static rf_status next(rf_operator *op, rf_batch *out) {
     materialize_operator *self = (materialize_operator *)op;
     rf_context *cx = op->worker->cx;
     if (self->next_row == self->input.row_count) {
         const rf_batch *input;
         RF_TRY(rf_pull(op->input, &input));
-        bool has_work = false;
-        for (int i = 0; input && i < input->column_count; i++)
-            has_work = has_work || decodes(op, input, i);
-        if (!has_work) {
-            *out = input ? *input : *out;
+        if (!input)
             return RF_OK;
+        if (decodes_in_place(op, input)) {
+            *out = *input;
+            return decode_columns(op, out);
         }
         rf_arena_reset(self->input_scratch);
         RF_TRY(rf_batch_pack(cx, self->input_scratch, input, &self->input));
@@ -63,10 +87,7 @@ static rf_status next(rf_operator *op, rf_batch *out) {
         rf_min64(self->input.row_count - self->next_row, op->worker->run->options.batch_entries);
     RF_TRY(rf_batch_slice(cx, op->scratch, &self->input, self->next_row, row_count, out));
     self->next_row += row_count;
-    for (int i = 0; i < out->column_count; i++)
-        if (decodes(op, out, i))
-            RF_TRY(decode(op, i, (rf_column *)&out->columns[i]));
-    return RF_OK;
+    return decode_columns(op, out);
 }
 
 static void describe(const rf_node *base, rf_text *out) {

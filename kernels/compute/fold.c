@@ -214,6 +214,8 @@ rf_status rf_fold(rf_context *cx, rf_arena *scratch, rf_grouping *grouping, cons
         return fold_dictionary(cx, scratch, grouping, values, states);
     rf_column column;
     RF_TRY(prepare_values(cx, scratch, accumulator, values, &column));
+    if (column.values.count == column.row_count && column.row_count >= RF_BATCH_ENTRIES)
+        column.ends = NULL; /* a batch of runs that are all one row long is flat already */
     if (ids->ends && column.ends && !accumulator->needs_rows)
         return fold_weighted(cx, scratch, grouping, &column, states);
     rf_vector rows;
