@@ -77,6 +77,8 @@ double rf_cost_look_up(const rf_profile *profile, rf_encoding encoding) {
     return predict(RF_RANDOM_FACTORS, profile, encoding, true);
 }
 
+/* Not fitted: the kernels spread short runs by themselves, so a decode can only pay where nearly
+ * every row is a run. */
 bool rf_runs_are_too_short(const rf_type *type, int64_t row_count, int64_t run_count,
                            int meeting_count) {
     return meeting_count > 1 && type->lane != RF_LANE_STRING && row_count / 2 < run_count;
