@@ -8,7 +8,7 @@
 
 #include "kernels/column/box.h"
 
-enum { MAX_KEYS = 1 << 30, FETCH_AHEAD = 16, DIGESTED_BYTES = 12 };
+enum { MAX_KEYS = 1 << 30, FETCH_AHEAD = 48, DIGESTED_BYTES = 12 };
 
 static bool is_reference(const rf_type *type) {
     return type->lane == RF_LANE_STRING || type->lane == RF_LANE_BOX;
@@ -200,8 +200,12 @@ RF_INLINE uint64_t *find_slot(const rf_key_table *table, bool is_simple, const p
     if (bits > 14 && i + FETCH_AHEAD < keys->count) {
         __builtin_prefetch(&slots[home_of(keys->tags[i + FETCH_AHEAD], bits)]);
         const uint64_t soon = slots[home_of(keys->tags[i + FETCH_AHEAD / 2], bits)];
-        __builtin_prefetch(
-            row_of_slot(table, soon >> 32 == keys->tags[i + FETCH_AHEAD / 2] && soon ? soon : 1));
+        const uint64_t after = slots[(home_of(keys->tags[i + FETCH_AHEAD / 2], bits) + 1) & rf_low_bits(bits)];
+        const uint64_t likely = soon >> 32 == keys->tags[i + FETCH_AHEAD / 2] ? soon : after;
+        const uint64_t *row = row_of_slot(table, likely + !likely);
+        __builtin_prefetch(row);
+        if (!is_simple)
+            __builtin_prefetch(row + table->row_words - 1);
     }
     const uint64_t *row = keys->rows + i * table->row_words;
     for (uint64_t at = home_of(keys->tags[i], bits);; at = (at + 1) & rf_low_bits(bits))

@@ -8,6 +8,8 @@
 
 #include "kernels/compute/accumulator.h"
 
+enum { FETCH_AHEAD = 48 };
+
 typedef struct sum_state {
     rf_i128 low;
     int64_t count;
@@ -25,6 +27,8 @@ RF_INLINE void add_value(sum_state *state, const void *values, rf_lane lane, int
 RF_INLINE rf_status scatter_in(rf_context *cx, rf_lane lane, sum_state *states, rf_vector values,
                                const int32_t *ids, const int64_t *weights) {
     for (int64_t i = 0; i < values.count; i++) {
+        if (i + FETCH_AHEAD < values.count) /* with many groups, each state is a cache miss */
+            __builtin_prefetch(&states[ids[i + FETCH_AHEAD]]);
         sum_state *state = &states[rf_vector_is_valid(&values, i) ? ids[i] : -1];
         if (!weights)
             state->count++;
