@@ -21,7 +21,7 @@ typedef struct cli_command {
     rf_status (*run)(rf_session *session, const cli_options *options, rf_error *error);
 } cli_command;
 
-extern const cli_command cli_query, cli_encode, cli_inspect, cli_shell, cli_demo;
+extern const cli_command cli_query, cli_encode, cli_inspect, cli_trace, cli_shell, cli_demo;
 
 /* Returns from the calling function if `call` fails. */
 #define CLI_TRY(call)                                                                              \

@@ -14,7 +14,7 @@
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
 static const cli_command *const commands[] = {
-    &cli_query, &cli_encode, &cli_inspect, &cli_shell, &cli_demo,
+    &cli_query, &cli_encode, &cli_inspect, &cli_trace, &cli_shell, &cli_demo,
 };
 
 static void print_commands(FILE *to) {

@@ -1,4 +1,4 @@
-"""Each command in the pages on the command line and on files prints what the page shows."""
+"""Each command in the manual prints what the page shows."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import pytest
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "files.md"])
+@pytest.mark.parametrize("page", ["command-line.md", "files.md", "course.md"])
 def test_the_examples(tool, page):
     blocks = re.findall(r"```console\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert blocks

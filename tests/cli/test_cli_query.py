@@ -147,7 +147,7 @@ def test_a_failure_exits_with_1(tool, arguments, cause):
 
 def test_every_command_has_help(tool):
     listing = tool.run("--help").stdout
-    for command in ["query", "encode", "inspect", "shell", "demo"]:
+    for command in ["query", "encode", "inspect", "trace", "shell", "demo"]:
         assert f"\n  {command} " in listing
         assert tool.run(command, "--help").stdout.startswith(f"Usage: runfold {command}")
     assert "(baseline)" in tool.run("--version", env={"RUNFOLD_ISA": "baseline"}).stdout
