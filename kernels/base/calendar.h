@@ -56,26 +56,31 @@ RF_INLINE int64_t rf_days_from_date(rf_date date) {
     return (int64_t)days + date.day - 1 - RF_DAYS_FROM_MARCH_0 - RF_ERAS_BACK * RF_DAYS_PER_ERA;
 }
 
-/* Up to this many days from 1970, 32 bits are enough, and a loop over dates vectorizes. */
-enum { RF_NEAR_ERAS = 1000, RF_NEAR_DAYS = RF_NEAR_ERAS * RF_DAYS_PER_ERA };
-
-RF_INLINE rf_date rf_date_from_near_days(int32_t days) {
-    /* In quarters of a day, a century is RF_DAYS_PER_ERA long and a year within it 1461. */
-    const uint32_t quarters = 4 * (uint32_t)(days + RF_DAYS_FROM_MARCH_0 + RF_NEAR_DAYS) + 3;
-    const uint32_t in_century = quarters % RF_DAYS_PER_ERA | 3;
-    const uint32_t year = quarters / RF_DAYS_PER_ERA * 100 + in_century / 1461;
-    const uint16_t fifths = (uint16_t)(in_century % 1461 / 4 * 5 + 2); /* of a day, since March */
+/* From the quarters of a day since March of `year`, plus 3, while every fourth year is a leap year.
+ * 32 bits are enough, so a loop over this vectorizes. */
+RF_INLINE rf_date rf_date_from_quarters(int32_t year, uint32_t quarters) {
+    const uint16_t fifths = (uint16_t)(quarters % 1461 / 4 * 5 + 2); /* of a day, since March */
     const int month = fifths / 153, early = month >= 10;
-    return (rf_date){.year = (int32_t)year + early - 400 * RF_NEAR_ERAS,
+    return (rf_date){.year = year + (int32_t)(quarters / 1461) + early,
                      .month = month + 3 - 12 * early,
                      .day = fifths % 153 / 5 + 1};
 }
 
+/* That holds from 1900-03-01 to 2100-02-28. */
+enum { RF_FIRST_NEAR_DAY = -25508, RF_LAST_NEAR_DAY = 47540 };
+
+RF_INLINE rf_date rf_date_from_near_days(int32_t days) {
+    return rf_date_from_quarters(1900, 4 * (uint32_t)(days - RF_FIRST_NEAR_DAY) + 3);
+}
+
 RF_INLINE rf_date rf_date_from_days(int64_t days) {
-    if (__builtin_expect(days >= -RF_NEAR_DAYS && days <= RF_NEAR_DAYS, 1))
+    if (days >= RF_FIRST_NEAR_DAY && days <= RF_LAST_NEAR_DAY)
         return rf_date_from_near_days((int32_t)days);
-    rf_date date = rf_date_from_near_days((int32_t)(days % RF_DAYS_PER_ERA));
-    date.year += days / RF_DAYS_PER_ERA * 400;
+    /* In quarters of a day, a century is RF_DAYS_PER_ERA long. */
+    const uint64_t quarters =
+        4 * (uint64_t)(days + RF_DAYS_FROM_MARCH_0 + RF_ERAS_BACK * RF_DAYS_PER_ERA) + 3;
+    rf_date date = rf_date_from_quarters(0, (uint32_t)(quarters % RF_DAYS_PER_ERA) | 3);
+    date.year += 100 * ((int64_t)(quarters / RF_DAYS_PER_ERA) - 4 * RF_ERAS_BACK);
     return date;
 }
 
