@@ -23,8 +23,9 @@ typedef struct rf_run_options {
     int threads;           /* at least 1 */
     int64_t batch_entries; /* 0: RF_BATCH_ENTRIES */
     bool analyze;          /* keep rf_node_stats */
-    /* Optional. Called after each pull with the batch, or NULL at the end, and with the counters of
-     * that pull's thread. It makes the run use one thread. A failure ends the run. */
+    /* Optional. Called after each pull with op->batch, or NULL at the end. An Aggregate also passes
+     * each batch of keys and arguments before it folds it. It makes the run use one thread, and a
+     * failure ends the run. */
     rf_status (*trace)(void *state, rf_operator *op, const rf_batch *batch);
     void *trace_state;
 } rf_run_options;

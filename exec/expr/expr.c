@@ -104,23 +104,3 @@ void rf_expr_mark_row_columns(const rf_expr *expr, bool *needed) {
         for (int i = 0; expr->needs_rows && i < expr->arg_count; i++)
             rf_expr_mark_row_columns(expr->args[i], needed);
 }
-
-static bool rf_expr_reads(const rf_expr *expr, int column) {
-    bool reads = expr->kind == RF_EXPR_COLUMN && expr->column == column;
-    for (int i = 0; i < expr->arg_count && !reads; i++)
-        reads = rf_expr_reads(expr->args[i], column);
-    return reads;
-}
-
-bool rf_exprs_need_rows(const rf_expr *const *exprs, int expr_count, int column) {
-    for (int i = 0; i < expr_count; i++) {
-        const rf_expr *expr = exprs[i];
-        if (!expr->needs_rows)
-            continue;
-        if (expr->kind == RF_EXPR_CALL && expr->function->needs_rows
-                ? rf_expr_reads(expr, column)
-                : rf_exprs_need_rows(expr->args, expr->arg_count, column))
-            return true;
-    }
-    return false;
-}

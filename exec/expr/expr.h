@@ -46,7 +46,6 @@ unsigned rf_expr_encodings(const rf_expr *expr, const rf_field *fields);
 void rf_expr_mark_columns(const rf_expr *expr, bool *read);
 /* Sets needed[c] for each column c whose rows a function in it needs. */
 void rf_expr_mark_row_columns(const rf_expr *expr, bool *needed);
-bool rf_exprs_need_rows(const rf_expr *const *exprs, int expr_count, int column);
 /* Writes it as SQL, for plans. */
 void rf_expr_describe(const rf_expr *expr, const rf_field *fields, rf_text *out);
 

@@ -118,6 +118,7 @@ rf_status rf_aggregate_table_merge(rf_context *cx, rf_arena *scratch, rf_aggrega
             continue;
         }
         RF_TRY(rf_states_reserve(cx, &into->states, rf_aggregate_table_size(table)));
+        RF_TRY(rf_states_reserve(cx, &from->states, count));
         RF_TRY(into->states.accumulator->merge(cx, &into->states, &from->states, 0, ids,
                                                from->states.group_count));
     }

@@ -77,11 +77,9 @@ static void join_describe(const rf_node *node, rf_text *out) {
 }
 
 static rf_decode_reason join_needs_rows(const rf_node *node, int input, int column) {
-    const rf_expr *condition = ((const rf_join_node *)node)->spec.condition;
     if (input == 1)
         return RF_DECODE_RANDOM_ACCESS;
-    return condition && rf_exprs_need_rows(&condition, 1, column) ? RF_DECODE_CONSUMER
-                                                                  : RF_KEEP_RUNS;
+    return ((const rf_join_node *)node)->needs_rows[column] ? RF_DECODE_CONSUMER : RF_KEEP_RUNS;
 }
 
 static int join_source_column(const rf_node *node, int column) {
@@ -162,8 +160,11 @@ rf_status rf_node_join(rf_context *cx, rf_arena *arena, const rf_node *probe, co
         is_read[spec->outputs[c]] = true;
         self->gives_build |= spec->outputs[c] >= self->probe_count;
     }
-    if (spec->condition)
+    RF_NEW(cx, arena, self->needs_rows, self->wide_count);
+    if (spec->condition) {
         rf_expr_mark_columns(spec->condition, is_read);
+        rf_expr_mark_row_columns(spec->condition, self->needs_rows);
+    }
     self->reads_build = memchr(is_read + self->probe_count, true, (size_t)build->column_count);
     *out = &self->node;
     return RF_OK;

@@ -20,6 +20,7 @@ typedef struct rf_join_node {
     int probe_count, wide_count; /* of columns */
     const rf_field *wide_fields;
     const bool *is_read;
+    bool *needs_rows; /* for the condition */
     bool reads_build, gives_build;
 } rf_join_node;
 

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 
 #include "exec/expr/evaluate.h"
-#include "exec/operators/scan_cursor.h"
 #include "kernels/base/thresholds.h"
 
 typedef struct scan_node {
@@ -24,9 +23,15 @@ typedef struct scan_shared {
     _Atomic int64_t next_morsel;
 } scan_shared;
 
+/* The scan's place in one column. Rows only ever rise, so it only walks forward. */
+typedef struct cursor {
+    const rf_segment *segment;
+    rf_array_reader reader;
+} cursor;
+
 typedef struct scan_operator {
     rf_operator base;
-    rf_scan_cursor *cursors;
+    cursor *cursors;
     rf_column *columns;
     rf_evaluator **member_tests; /* for each hint; NULL if it has no members */
     int64_t morsel, row, morsel_end;
@@ -117,12 +122,28 @@ static rf_status open_scan(rf_operator *op) {
     return RF_OK;
 }
 
+static int64_t segment_end(const rf_segment *segment) {
+    return segment->first_row + segment->array->row_count;
+}
+
+static bool has_runs(const cursor *at) {
+    return at->segment->array->layout == RF_LAYOUT_RUNS;
+}
+
 /* Brings every cursor to the current row, and says whether a column is flat there. */
 static bool enter_row(scan_operator *self) {
     bool has_flat_columns = false;
-    for (int i = 0; i < self->base.node->column_count; i++) {
-        rf_scan_cursor_enter(&self->cursors[i], self->row);
-        has_flat_columns |= !rf_scan_cursor_has_runs(&self->cursors[i]);
+    for (cursor *at = self->cursors; at < self->cursors + self->base.node->column_count; at++) {
+        while (segment_end(at->segment) <= self->row) {
+            at->segment++;
+            at->reader.array = NULL;
+        }
+        const int64_t row = self->row - at->segment->first_row;
+        if (!at->reader.array)
+            at->reader = rf_reader_at(at->segment->array, row);
+        else if (at->reader.end < row)
+            rf_reader_step(&at->reader, row - at->reader.end);
+        has_flat_columns |= !has_runs(at);
     }
     return has_flat_columns;
 }
@@ -143,15 +164,16 @@ static bool take_morsel(scan_operator *self) {
 /* The first row that one hint does not rule out. Testing runs one by one pays only by sparing the
  * flat columns beside them; else the filter does it faster. */
 static int64_t skip_by_hint(scan_operator *self, const rf_scan_hint *hint, bool has_flat_columns) {
-    rf_scan_cursor *cursor = &self->cursors[hint->column];
-    const rf_segment *segment = cursor->segment;
-    const int64_t end = rf_min64(rf_segment_end(segment), self->morsel_end);
+    cursor *at = &self->cursors[hint->column];
+    const rf_segment *segment = at->segment;
+    const int64_t end = rf_min64(segment_end(segment), self->morsel_end);
     if (hint->low > hint->high || segment->null_count == segment->array->row_count ||
         (segment->bounds.known &&
          (segment->bounds.max < hint->low || segment->bounds.min > hint->high)))
         return end;
-    return has_flat_columns ? rf_scan_cursor_skip(cursor, self->row, end, hint->low, hint->high)
-                            : self->row;
+    if (has_flat_columns)
+        rf_reader_skip_outside(&at->reader, end - self->row, hint->low, hint->high);
+    return segment->first_row + at->reader.end;
 }
 
 /* Stops at a row that every hint allows, or at the morsel's end. */
@@ -173,22 +195,22 @@ static rf_status read_batch(scan_operator *self, rf_batch *out) {
     rf_operator *op = &self->base;
     rf_context *cx = op->worker->cx;
     const int column_count = op->node->column_count;
-    int64_t end = self->morsel_end;
+    const int64_t batch_entries = op->worker->run->options.batch_entries;
+    int64_t row_count = self->morsel_end - self->row;
+    for (const cursor *at = self->cursors; at < self->cursors + column_count; at++)
+        row_count = rf_min64(
+            row_count,
+            rf_reader_reach(&at->reader, batch_entries * (has_runs(at) ? 1 : self->stretch)));
     for (int i = 0; i < column_count; i++) {
-        rf_scan_cursor *cursor = &self->cursors[i];
-        const int64_t entry_count = op->worker->run->options.batch_entries *
-                                    (rf_scan_cursor_has_runs(cursor) ? 1 : self->stretch);
-        end = rf_min64(end, rf_scan_cursor_reach(cursor, self->row, entry_count));
-    }
-    for (int i = 0; i < column_count; i++) {
-        const rf_status status = rf_scan_cursor_read(cx, op->scratch, &self->cursors[i], self->row,
-                                                     end, &self->columns[i]);
+        rf_reader_step(&self->cursors[i].reader, row_count);
+        const rf_status status =
+            rf_reader_window(cx, op->scratch, &self->cursors[i].reader, &self->columns[i]);
         if (status != RF_OK)
             return rf_explain_error(cx, status, "column %s: ", op->node->fields[i].name);
     }
-    *out = (rf_batch){end - self->row, column_count, self->columns, rf_select_all(end - self->row),
-                      self->morsel};
-    self->row = end;
+    *out =
+        (rf_batch){row_count, column_count, self->columns, rf_select_all(row_count), self->morsel};
+    self->row += row_count;
     return RF_OK;
 }
 

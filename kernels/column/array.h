@@ -93,10 +93,6 @@ int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_c
  * values, codes and the bytes of strings are not copied. Boxes point at `array` or its children. */
 RF_MUST_CHECK rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         int64_t first_row, int64_t row_count, rf_column *out);
-/* The same without a search, for a reader of runs that knows which ones the rows lie in. */
-RF_MUST_CHECK rf_status rf_array_window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
-                                             int64_t first_run, int64_t run_count,
-                                             int64_t first_row, int64_t row_count, rf_column *out);
 /* Gives rows: the value of each, as a dictionary array keeps them in `dictionary`. */
 RF_MUST_CHECK rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array,
                                         rf_vector *out);
@@ -115,6 +111,9 @@ rf_array_reader rf_reader_at(const rf_array *array, int64_t row);
 int64_t rf_reader_reach(const rf_array_reader *reader, int64_t entry_count);
 /* Moves over the next rows, at least one. */
 void rf_reader_step(rf_array_reader *reader, int64_t row_count);
+/* Moves over runs of integers outside [low, high], by `most_rows` rows at most. In any other layout
+ * it stays where it is. */
+void rf_reader_skip_outside(rf_array_reader *reader, int64_t most_rows, int64_t low, int64_t high);
 /* The rows of the last step. */
 RF_MUST_CHECK rf_status rf_reader_window(rf_context *cx, rf_arena *arena,
                                          const rf_array_reader *reader, rf_column *out);

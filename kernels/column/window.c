@@ -3,7 +3,6 @@
  * A scan makes one per column and batch, so the usual cases are pointer arithmetic. What is made is
  * only what the two forms do not share: rebased ends, bitmaps that do not start on a word, and the
  * pointers and sizes of strings and boxes. */
-#include "kernels/base/thresholds.h"
 #include "kernels/column/views.h"
 
 RF_INLINE int64_t end_of_run(const rf_array *array, int64_t run) {
@@ -11,18 +10,16 @@ RF_INLINE int64_t end_of_run(const rf_array *array, int64_t run) {
 }
 
 /* The run of `row`, which is `first_run` or later. Ends that are not in the cache are slow to
- * search, so the usual answers are tried first: the first run, and the last of a batch or of the
- * array. */
+ * search, so it looks ahead by steps that double, and bisects only the last step. */
 RF_INLINE int64_t run_from(const rf_array *array, int64_t first_run, int64_t row) {
-    if (row < end_of_run(array, first_run))
-        return first_run;
-    int64_t last_run = rf_min64(first_run + RF_BATCH_ENTRIES, array->run_count) - 1;
-    if (row >= end_of_run(array, last_run))
-        last_run = array->run_count - 1;
-    if (row >= end_of_run(array, last_run - 1))
-        return last_run;
+    int64_t step = 1;
+    for (; first_run + step < array->run_count && end_of_run(array, first_run + step - 1) <= row;
+         step *= 2)
+        first_run += step;
     const char *ends = (const char *)array->data + first_run * rf_lane_width(array->lane);
-    return first_run + rf_find_run(ends, array->lane, last_run - first_run, array->offset + row);
+    return first_run + rf_find_run(ends, array->lane,
+                                   rf_min64(step, array->run_count - first_run) - 1,
+                                   array->offset + row);
 }
 
 rf_array_reader rf_reader_at(const rf_array *array, int64_t row) {
@@ -49,6 +46,23 @@ void rf_reader_step(rf_array_reader *reader, int64_t row_count) {
     reader->first_run = reader->next_run;
     reader->run_count = last_run - reader->first_run + 1;
     reader->next_run = last_run + (end_of_run(reader->array, last_run) == reader->end);
+}
+
+void rf_reader_skip_outside(rf_array_reader *reader, int64_t most_rows, int64_t low, int64_t high) {
+    const rf_array *array = reader->array, *values = array->children;
+    if (array->layout != RF_LAYOUT_RUNS || values->layout != RF_LAYOUT_FIXED ||
+        values->lane > RF_LANE_I64)
+        return;
+    const int64_t limit = reader->end + most_rows;
+    while (reader->end < limit) {
+        const int64_t value =
+            rf_lane_load(values->data, values->lane, values->offset + reader->next_run);
+        const int64_t end = end_of_run(array, reader->next_run);
+        if (low <= value && value <= high)
+            return;
+        reader->end = rf_min64(end, limit);
+        reader->next_run += end <= limit;
+    }
 }
 
 int64_t rf_array_reach(const rf_array *array, int64_t first_row, int64_t entry_count) {
@@ -132,9 +146,9 @@ static rf_status window_codes(rf_context *cx, rf_arena *arena, const rf_array *a
     return RF_OK;
 }
 
-rf_status rf_array_window_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
-                               int64_t first_run, int64_t run_count, int64_t first_row,
-                               int64_t row_count, rf_column *out) {
+static rf_status window_found_runs(rf_context *cx, rf_arena *arena, const rf_array *array,
+                                   int64_t first_run, int64_t run_count, int64_t first_row,
+                                   int64_t row_count, rf_column *out) {
     int64_t *ends;
     RF_ALLOC(cx, arena, ends, run_count);
     if (run_count) {
@@ -155,7 +169,7 @@ static rf_status window_runs(rf_context *cx, rf_arena *arena, const rf_array *ar
     const int64_t first_run = row_count ? run_from(array, 0, first_row) : 0;
     const int64_t run_count =
         row_count ? run_from(array, first_run, first_row + row_count - 1) - first_run + 1 : 0;
-    return rf_array_window_runs(cx, arena, array, first_run, run_count, first_row, row_count, out);
+    return window_found_runs(cx, arena, array, first_run, run_count, first_row, row_count, out);
 }
 
 rf_status rf_array_window(rf_context *cx, rf_arena *arena, const rf_array *array, int64_t first_row,
@@ -189,8 +203,8 @@ rf_status rf_reader_window(rf_context *cx, rf_arena *arena, const rf_array_reade
     const int64_t first_row = reader->end - reader->row_count;
     if (reader->array->layout != RF_LAYOUT_RUNS)
         return rf_array_window(cx, arena, reader->array, first_row, reader->row_count, out);
-    return rf_array_window_runs(cx, arena, reader->array, reader->first_run, reader->run_count,
-                                first_row, reader->row_count, out);
+    return window_found_runs(cx, arena, reader->array, reader->first_run, reader->run_count,
+                             first_row, reader->row_count, out);
 }
 
 rf_status rf_array_values(rf_context *cx, rf_arena *arena, const rf_array *array, rf_vector *out) {

@@ -90,8 +90,9 @@ static rf_status fold_segmented(rf_context *cx, rf_arena *scratch, rf_grouping *
 
 static rf_status make_row_ids(rf_context *cx, rf_arena *scratch, rf_grouping *grouping) {
     const int32_t none = RF_NO_GROUP;
-    rf_vector ids;
-    RF_TRY(rf_column_row_values(cx, scratch, &grouping->ids, &ids));
+    rf_vector ids = grouping->ids.values;
+    if (grouping->ids.ends)
+        RF_TRY(rf_vector_expand(cx, scratch, &ids, grouping->ids.ends, &ids));
     grouping->row_ids = ids.data;
     if (!grouping->ids.ends || grouping->selection.kind == RF_SELECT_ALL)
         return RF_OK;

@@ -123,6 +123,7 @@ static void check_folds(fixture *f) {
                             &grouping));
         OK(f, rf_fold(f->cx, f->arena, &grouping, &values.column, batch == 1 ? &part : &total));
         OK(f, rf_states_reserve(f->cx, &total, grouping.group_count));
+        OK(f, rf_states_reserve(f->cx, &part, 0));
         OK(f, aggregate.accumulator->merge(f->cx, &total, &part, 0, same_ids, part.group_count));
         for (int64_t row = 0; row < f->row_count; row++)
             if (selected[row])
