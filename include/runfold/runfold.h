@@ -15,5 +15,6 @@
 #include "runfold/session.h"
 #include "runfold/tables.h"
 #include "runfold/text.h"
+#include "runfold/trace.h"
 
 #endif
