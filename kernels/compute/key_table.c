@@ -200,7 +200,8 @@ RF_INLINE uint64_t *find_slot(const rf_key_table *table, bool is_simple, const p
     if (bits > 14 && i + FETCH_AHEAD < keys->count) {
         __builtin_prefetch(&slots[home_of(keys->tags[i + FETCH_AHEAD], bits)]);
         const uint64_t soon = slots[home_of(keys->tags[i + FETCH_AHEAD / 2], bits)];
-        const uint64_t after = slots[(home_of(keys->tags[i + FETCH_AHEAD / 2], bits) + 1) & rf_low_bits(bits)];
+        const uint64_t after =
+            slots[(home_of(keys->tags[i + FETCH_AHEAD / 2], bits) + 1) & rf_low_bits(bits)];
         const uint64_t likely = soon >> 32 == keys->tags[i + FETCH_AHEAD / 2] ? soon : after;
         const uint64_t *row = row_of_slot(table, likely + !likely);
         __builtin_prefetch(row);

@@ -1,6 +1,8 @@
 """ClickHouse, embedded: Memory tables, and MergeTree tables, which can skip by min and max."""
 
 import tempfile
+from functools import partial
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.feather
@@ -16,7 +18,8 @@ TYPES = {
     "string": "String",
 }
 
-# It builds on the right of each join and has no statistics here, so it is told a good order.
+# It builds on the right of each join and has no statistics here, so it is told a good order. Left
+# to itself it takes seconds over Q5.
 JOIN_ORDERS = {
     "customer, orders, lineitem\n": "lineitem, orders, customer\n",
     "customer, orders, lineitem, nation": "lineitem, orders, customer, nation",
@@ -24,11 +27,13 @@ JOIN_ORDERS = {
 }
 
 
-def rewrite(sql: str, in_order: bool) -> str:
+def run(db: session.Session, in_order: bool, name: str, sql: str) -> Any:
     for written, better in JOIN_ORDERS.items():
         sql = sql.replace(written, better)
-    fixed = " settings query_plan_optimize_join_order_limit = 0" if in_order else ""
-    return for_floats(sql) + fixed
+    fixed = (
+        " settings query_plan_optimize_join_order_limit = 0" if in_order or name == "q05" else ""
+    )
+    return db.query(for_floats(sql) + fixed, "ArrowTable")
 
 
 def create(db: session.Session, name: str, table: pa.Table, engine: str, folder: str) -> None:
@@ -59,8 +64,7 @@ def forms(tables: Tables, threads: int) -> Forms:
         for engine in ("Memory", "MergeTree order by ()"):
             for name, table in tables.items():
                 create(db, name, table, engine, folder)
-            yield (
-                engine.split()[0],
-                lambda name, sql: db.query(rewrite(sql, name == "q05"), "ArrowTable"),
-            )
+            yield engine.split()[0], partial(run, db, False)
+            if engine == "Memory" and "lineitem" in tables:
+                yield "Memory, joined as written", partial(run, db, True)
         db.close()
