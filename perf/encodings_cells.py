@@ -18,7 +18,7 @@ LARGEST = {"bool": 1, "int8": 2**7 - 1, "int16": 2**15 - 1, "int32": 2**31 - 1}
 
 @dataclass(frozen=True)
 class Cell:
-    """`mean_run` 0 stands for values that strictly alternate, and below 0 for runs of one length."""
+    """`mean_run` 0 is values that strictly alternate; below 0, runs of one length."""
 
     type: str
     distinct: int

@@ -17,8 +17,8 @@ CLASSES = {
 }
 FEW_VALUES = 128
 
-HEADER = """/* The factors of the cost model, in nanoseconds: a row for each class of value with many or with few
- * distinct values, and a column for each term of cost.c.
+HEADER = """/* The factors of the cost model, in nanoseconds: a row for each class
+ * of value with many or with few distinct values, and a column for each term of cost.c.
  *
  * Each is a least-squares fit to the workload of the same name in perf/encodings.py, on one thread
  * of an AMD Zen 5. This file is the output of `perf/encodings.py --cells fitting --fit FILE`. */
@@ -33,7 +33,19 @@ typedef float rf_factors[RF_CLASS_COUNT][2][RF_TERM_COUNT];
 
 // clang-format off
 """
-TERM_NAMES = "flat dict ree both run coded byte value short null nullrun".split()
+TERM_NAMES = [
+    "flat",
+    "dict",
+    "ree",
+    "both",
+    "run",
+    "coded",
+    "byte",
+    "value",
+    "short",
+    "null",
+    "nullrun",
+]
 
 
 def nanoseconds(record: Record, layout: str, workload: str) -> float:
@@ -121,7 +133,7 @@ def verdict(records: list[Record]) -> str:
                     r["chosen"][goal],
                     min(ENCODINGS, key=lambda e: _cost(r, e, goal)),
                     float(ratio),
-                ]  # noqa: B023
+                ]
                 for r, ratio in zip(own, to_best, strict=True)
                 if ratio > 1.15
             ]
