@@ -74,8 +74,8 @@ def times_from_c(*columns: pa.Array) -> dict[str, float]:
         for path, column in zip(paths, columns, strict=True):
             column.to_numpy().tofile(path)
         report = subprocess.run([PROGRAM, *paths], check=True, stdout=subprocess.PIPE, text=True)
-    return {line.split("\t")[0]: float(line.split("\t")[1]) for line in report.stdout.splitlines()
-}
+    return {line.split("\t")[0]: float(line.split("\t")[1]) for line in report.stdout.splitlines()}
+
 
 def measure(mean_run: float, row_count: int, seed: int) -> dict[str, str]:
     table = status_table(mean_run, row_count, seed)

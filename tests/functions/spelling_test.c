@@ -126,8 +126,10 @@ Test(spelling, floats_are_the_nearest) {
     char text[1200];
     for (int i = 0; i < 60000; i++) {
         char *end = rf_format_decimal(text, random_integer(&random, i % 4 ? 64 : 126), i % 23);
-        (void)snprintf(end, 16, i % 3 ? "" : "e%d",
-                       (int)random_between(&random, -340, 310) / (i % 2 ? 1 : 12));
+        const int exponent = (int)random_between(&random, -340, 310) / (i % 2 ? 1 : 12);
+        *end = '\0';
+        if (i % 3 == 0)
+            (void)snprintf(end, 16, "e%d", exponent);
         check_reading(text);
     }
     /* Halfway between two floats or two doubles, and just above that. */
