@@ -101,25 +101,31 @@ static rf_status real_to_exact(rf_context *cx, rf_arena *arena, const rf_call *c
     rf_type_range(call->type, &min, &max);
     RF_TRY(rf_read_reals(cx, arena, call->args, &reals));
     const int64_t count = call->count;
-    double *rounded;
+    /* Adding this rounds a number below 2^51 to even, and leaves it in the sum's lowest bits. Any
+     * other number comes out beyond that bound. */
+    const union real_bits {
+        double real;
+        uint64_t bits;
+    } shift = {0x1.8p52};
+    const int64_t small = INT64_C(1) << 51;
     int64_t *narrow;
-    bool all_small = true;
-    RF_ALLOC(cx, arena, rounded, count);
     RF_ALLOC(cx, arena, narrow, count);
     for (int64_t i = 0; i < count; i++) {
-        rounded[i] = to_even ? rint(reals[i]) : rf_round(reals[i] * unit);
-        const bool is_small = fabs(rounded[i]) < 0x1p63;
-        narrow[i] = is_small ? (int64_t)rounded[i] : 0;
-        all_small &= is_small;
+        const union real_bits sum = {(to_even ? reals[i] : rf_round(reals[i] * unit)) + shift.real};
+        narrow[i] = (int64_t)(sum.bits - shift.bits);
     }
     RF_TRY(rf_give_integers(cx, arena, call, narrow, out));
-    if (all_small && out->bounds.min >= min && out->bounds.max <= max)
+    if (out->bounds.min >= min && out->bounds.min > -small && out->bounds.max <= max &&
+        out->bounds.max < small)
         return RF_OK;
     rf_i128 *values = rf_vector_make(cx, arena, call->type, RF_LANE_I128, count, out);
     RF_NEED(values);
     RF_ALLOC(cx, arena, *failed, count);
     for (int64_t i = 0; i < count; i++) {
-        const rf_i128 value = fabs(rounded[i]) < 0x1p127 ? (rf_i128)rounded[i] : max + 1;
+        const double real = to_even ? rint(reals[i]) : rf_round(reals[i] * unit);
+        const rf_i128 value = fabs(real) < 0x1p63    ? (int64_t)real
+                              : fabs(real) < 0x1p127 ? (rf_i128)real
+                                                     : max + 1;
         (*failed)[i] = value < min || value > max;
         values[i] = (*failed)[i] ? 0 : value;
     }

@@ -213,6 +213,25 @@ Test(numbers, the_remainder_of_floats_is_fmod) {
     }
 }
 
+Test(numbers, floats_round_to_the_even_integer) {
+    for (uint64_t seed = 0; seed < 700; seed++, rf_arena_reset(arena)) {
+        test_random random = {seed, 0};
+        rf_value values[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            values[i] =
+                (rf_value){.real = (double)random_integer(&random, 1 + (int)(seed % 70)) / 4};
+        values[0].real = seed % 3 ? values[0].real : seed % 2 ? NAN : -INFINITY;
+        const rf_expr *cast;
+        OK(rf_expr_try_cast(cx, arena, column(0, &rf_type_float64), &rf_type_int64, &cast));
+        const rf_vector results =
+            evaluate(cast, vector_of(&rf_type_float64, RF_LANE_F64, values, COUNT));
+        for (int i = 0; i < COUNT; i++) {
+            const bool fits = values[i].real >= -0x1p63 && values[i].real < 0x1p63;
+            check_entry(&results, i, !fits, fits ? llrint(values[i].real) : 0, seed);
+        }
+    }
+}
+
 Test(numbers, nesting_that_would_double_the_tree_is_refused) {
     const rf_expr *args[] = {column(0, &rf_type_int32), number("1")};
     rf_status status = RF_OK;
