@@ -22,13 +22,23 @@ rf_value_class rf_value_class_of(const rf_type *type) {
     }
 }
 
+/* A null struct still has a place in each of its fields. */
+static double fields_width(const rf_type *type) {
+    double width = 0;
+    for (int i = 0; i < type->child_count; i++)
+        if (type->children[i].type->id != RF_TYPE_NULL)
+            width += rf_value_width(type->children[i].type, (rf_bounds){0});
+    return width;
+}
+
 double rf_value_width(const rf_type *type, rf_bounds narrow) {
     static const double form_widths[] = {
         [RF_FORM_PLAIN] = 4, [RF_FORM_LARGE] = 8, [RF_FORM_VIEW] = 16, [RF_FORM_FIXED] = 0};
     switch (rf_value_class_of(type)) {
     case RF_CLASS_BIT: return 1.0 / 8;
     case RF_CLASS_STRING: return form_widths[type->form];
-    case RF_CLASS_NESTED: return 0;
+    case RF_CLASS_NESTED:
+        return type->id == RF_TYPE_STRUCT ? fields_width(type) : form_widths[type->form];
     default:
         return rf_lane_width(narrow.known ? rf_lane_holding(narrow.min, narrow.max) : type->lane);
     }
@@ -47,7 +57,8 @@ rf_status rf_vector_payload(rf_context *cx, rf_arena *scratch, const rf_vector *
         const rf_column column = rf_column_flat(*vector);
         rf_array copy;
         RF_TRY(rf_array_from_column(cx, scratch, &column, NULL, &copy));
-        *out = rf_array_bytes(&copy);
+        const double widths = rf_value_width(vector->type, (rf_bounds){0}) * (double)vector->count;
+        *out = rf_max64(rf_array_bytes(&copy) - (int64_t)widths, 0);
     }
     return RF_OK;
 }
