@@ -19,9 +19,11 @@ static rf_status add_tracker(rf_context *cx, rf_arena *arena, rf_aggregate_table
     rf_tracker *tracker = &table->trackers[table->tracker_count++];
     tracker->measure = measure;
     tracker->states = rf_states_make(arena, measure->aggregate.accumulator, pair[0]);
-    return measure->is_distinct
-               ? rf_groups_create(cx, arena, pair, pair_size(table), false, &tracker->seen)
-               : RF_OK;
+    if (!measure->is_distinct)
+        return RF_OK;
+    RF_TRY(rf_groups_create(cx, arena, pair, pair_size(table), false, &tracker->seen));
+    rf_groups_forgo_finding(tracker->seen);
+    return RF_OK;
 }
 
 rf_status rf_aggregate_table_init(rf_context *cx, rf_arena *arena, const rf_aggregate_spec *spec,
@@ -33,6 +35,7 @@ rf_status rf_aggregate_table_init(rf_context *cx, rf_arena *arena, const rf_aggr
         for (int i = 0; i < spec->key_count; i++)
             types[i] = spec->keys[i]->type;
         RF_TRY(rf_groups_create(cx, arena, types, spec->key_count, false, &out->groups));
+        rf_groups_forgo_finding(out->groups);
     }
     RF_NEW(cx, arena, out->trackers, spec->measure_count);
     RF_NEW(cx, arena, out->tracker_of, spec->measure_count);

@@ -2,7 +2,8 @@
  * possible values: the parts are digits, the number they spell is a slot, and the slot remembers
  * the id that the hash table gave. So each distinct key is hashed once, not each entry.
  *
- * The array is only a memo. It is made anew when a batch brings other dictionaries or bounds. */
+ * The array is made anew when a batch brings other dictionaries or bounds. Where the digits are the
+ * keys' own values it is then filled from the table, and new keys need no hashing either. */
 #include "kernels/compute/groups.h"
 
 #include <string.h>
@@ -25,6 +26,8 @@ struct rf_groups {
     digit *digits;
     int64_t slot_count; /* 0 without an array. One more slot takes the entries left out. */
     int64_t known_slots;
+    bool forgoes_finding;
+    bool is_complete; /* an unknown slot means a new key */
     rf_buffer slots;
     int64_t keys_seen; /* since the array was made */
 };
@@ -34,6 +37,10 @@ rf_status rf_groups_create(rf_context *cx, rf_arena *arena, const rf_type *const
     RF_NEW(cx, arena, *out, 1);
     RF_NEW(cx, arena, (*out)->digits, key_count);
     return rf_key_table_init(cx, arena, types, key_count, exact_bits, &(*out)->table);
+}
+
+void rf_groups_forgo_finding(rf_groups *groups) {
+    groups->forgoes_finding = true;
 }
 
 int64_t rf_groups_count(const rf_groups *groups) {
@@ -180,9 +187,43 @@ static digit widened(digit need, const digit *had) {
                    .has_nulls = need.has_nulls || had->has_nulls};
 }
 
+/* The slot of key i, or -1 if it lies outside the array. */
+static int64_t slot_of_key(const rf_groups *groups, const rf_vector *parts, int64_t i) {
+    int64_t slot = 0;
+    for (int part = 0; part < groups->table.part_count; part++) {
+        const digit range = groups->digits[part];
+        const rf_value value = rf_vector_get(&parts[part], i);
+        if (value.is_null || value.integer < range.min || value.integer > range.max)
+            return -1;
+        slot = slot * (range.max - range.min + 1) + (int64_t)(value.integer - range.min);
+    }
+    return slot;
+}
+
+/* Enters the known keys in a new array, if each has just one slot there. Codes and nulls have many.
+ */
+static rf_status complete_array(rf_context *cx, rf_arena *scratch, rf_groups *groups) {
+    const rf_key_table *table = &groups->table;
+    rf_vector *parts;
+    for (int i = 0; i < table->part_count; i++)
+        if (groups->digits[i].is_code || groups->digits[i].has_nulls)
+            return RF_OK;
+    RF_NEW(cx, scratch, parts, table->part_count);
+    for (int i = 0; i < table->part_count && table->key_count > 0; i++)
+        RF_TRY(rf_key_table_read(cx, scratch, table, i, 0, table->key_count, &parts[i]));
+    for (int32_t id = 0; id < table->key_count; id++) {
+        const int64_t slot = slot_of_key(groups, parts, id);
+        if (slot >= 0)
+            ((int32_t *)groups->slots.data)[slot] = id;
+        groups->known_slots += slot >= 0;
+    }
+    groups->is_complete = true;
+    return RF_OK;
+}
+
 /* Makes the array fit the `needed` digits, unless that would cost too much. */
-static rf_status prepare_array(rf_context *cx, rf_groups *groups, const digit *needed,
-                               bool *usable) {
+static rf_status prepare_array(rf_context *cx, rf_arena *scratch, rf_groups *groups,
+                               const digit *needed, bool *usable) {
     const int key_count = groups->table.part_count;
     *usable = groups->slot_count > 0;
     for (int i = 0; i < key_count; i++)
@@ -195,13 +236,15 @@ static rf_status prepare_array(rf_context *cx, rf_groups *groups, const digit *n
     if (slots_for(groups->digits, key_count) > budget)
         memcpy(groups->digits, needed, (size_t)key_count * sizeof *needed);
     const int64_t slot_count = slots_for(groups->digits, key_count);
+    const bool completes = groups->forgoes_finding && groups->table.key_count <= groups->keys_seen;
     groups->slot_count = groups->known_slots = groups->keys_seen = 0;
+    groups->is_complete = false;
     RF_TRY(rf_buffer_reserve(cx, groups->table.arena, &groups->slots, (slot_count + 1) * 4));
     int32_t *slots = memset(groups->slots.data, UNKNOWN_BYTE, (size_t)slot_count * 4);
     slots[slot_count] = RF_NO_GROUP;
     groups->slot_count = slot_count;
     *usable = true;
-    return RF_OK;
+    return completes ? complete_array(cx, scratch, groups) : RF_OK;
 }
 
 static rf_status spell_slots(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
@@ -223,53 +266,56 @@ static rf_status spell_slots(rf_context *cx, rf_arena *scratch, const rf_groups 
     return RF_OK;
 }
 
-/* Hashes the first entry of each slot that has no id yet, and fills those slots. */
+/* Asks the table about the first entry of each slot that has no id yet, and fills those slots. */
 static rf_status learn_slots(rf_context *cx, rf_arena *scratch, rf_groups *groups,
-                             const rf_column *keys, const int32_t *spelled, int64_t count) {
+                             const rf_column *keys, const int32_t *spelled, const int32_t *unknown,
+                             int64_t unknown_count) {
     int32_t *slots = groups->slots.data, *firsts, *ids;
     int64_t new_count = 0;
-    RF_ALLOC(cx, scratch, firsts, count);
-    RF_ALLOC(cx, scratch, ids, count);
-    for (int64_t i = 0; i < count; i++) {
-        if (slots[spelled[i]] == UNKNOWN) {
-            slots[spelled[i]] = ASKED;
-            firsts[new_count++] = (int32_t)i;
-        }
+    RF_ALLOC(cx, scratch, firsts, unknown_count);
+    RF_ALLOC(cx, scratch, ids, unknown_count);
+    for (int64_t i = 0; i < unknown_count; i++) {
+        int32_t *slot = &slots[spelled[unknown[i]]];
+        firsts[new_count] = unknown[i];
+        new_count += *slot == UNKNOWN;
+        *slot = ASKED;
     }
     rf_vector *values;
     RF_TRY(key_values(cx, scratch, keys, groups->table.part_count, firsts, new_count, &values));
-    RF_TRY(rf_key_table_add(cx, scratch, &groups->table, values, ids));
+    RF_TRY(groups->is_complete ? rf_key_table_append(cx, scratch, &groups->table, values, ids)
+                               : rf_key_table_add(cx, scratch, &groups->table, values, ids));
     for (int64_t i = 0; i < new_count; i++)
         slots[spelled[firsts[i]]] = ids[i];
     groups->known_slots += new_count;
     return RF_OK;
 }
 
-/* Says whether every slot that it read had an id. */
-static bool read_slots(const rf_context *cx, const rf_groups *groups, const int32_t *spelled,
-                       bool leaves_some_out, int64_t count, int32_t *ids) {
-    if (groups->slot_count + leaves_some_out <= RF_SMALL_TABLE)
-        cx->simd->move->gather_small(groups->slots.data, spelled, count, ids);
-    else
-        cx->simd->move->gather(groups->slots.data, 4, spelled, RF_LANE_I32, count, ids);
-    if (groups->known_slots == groups->slot_count)
-        return true;
-    const rf_vector found = {.lane = RF_LANE_I32, .count = count, .data = ids};
-    return rf_vector_measure(cx, &found).min != UNKNOWN;
-}
-
 static rf_status index_entries(rf_context *cx, rf_arena *scratch, rf_groups *groups,
                                const rf_column *keys, const rf_vector *numbers,
                                const uint64_t *mask, int32_t *ids) {
     const int64_t count = numbers[0].count;
-    int32_t *spelled;
+    const int32_t *slots = groups->slots.data;
+    int32_t *spelled, *unknown;
+    uint64_t *is_unknown;
     RF_ALLOC(cx, scratch, spelled, count);
     RF_TRY(spell_slots(cx, scratch, groups, numbers, mask, spelled));
     rf_tally(cx, RF_COUNTER_KEYS_INDEXED, count);
-    if (read_slots(cx, groups, spelled, mask != NULL, count, ids))
+    if (groups->slot_count + (mask != NULL) <= RF_SMALL_TABLE)
+        cx->simd->move->gather_small(slots, spelled, count, ids);
+    else
+        cx->simd->move->gather(slots, 4, spelled, RF_LANE_I32, count, ids);
+    if (groups->known_slots == groups->slot_count)
         return RF_OK;
-    RF_TRY(learn_slots(cx, scratch, groups, keys, spelled, count));
-    read_slots(cx, groups, spelled, mask != NULL, count, ids);
+    RF_ALLOC(cx, scratch, is_unknown, rf_word_count(count));
+    cx->simd->compare->range(ids, RF_LANE_I32, count, UNKNOWN, UNKNOWN, is_unknown);
+    const int64_t unknown_count = cx->simd->reduce->count_bits(is_unknown, 0, count);
+    if (unknown_count == 0)
+        return RF_OK;
+    RF_ALLOC(cx, scratch, unknown, unknown_count);
+    cx->simd->move->positions(is_unknown, count, 0, RF_LANE_I32, unknown);
+    RF_TRY(learn_slots(cx, scratch, groups, keys, spelled, unknown, unknown_count));
+    for (int64_t i = 0; i < unknown_count; i++)
+        ids[unknown[i]] = slots[spelled[unknown[i]]];
     return RF_OK;
 }
 
@@ -287,7 +333,8 @@ rf_status rf_groups_assign(rf_context *cx, rf_arena *scratch, rf_groups *groups,
     }
     groups->keys_seen += rf_column_entry_count(keys);
     if (usable)
-        RF_TRY(prepare_array(cx, groups, needed, &usable));
+        RF_TRY(prepare_array(cx, scratch, groups, needed, &usable));
+    groups->is_complete = groups->is_complete && usable;
     return usable ? index_entries(cx, scratch, groups, keys, numbers, mask, ids)
                   : hash_entries(cx, scratch, &groups->table, &groups->table, keys, mask, ids);
 }

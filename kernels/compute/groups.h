@@ -17,6 +17,9 @@ enum { RF_NO_GROUP = -1 };
 RF_MUST_CHECK rf_status rf_groups_create(rf_context *cx, rf_arena *arena,
                                          const rf_type *const *types, int key_count,
                                          bool exact_bits, rf_groups **out);
+/* Promises that rf_groups_find will not be called. Dense integer keys are then not hashed at all.
+ */
+void rf_groups_forgo_finding(rf_groups *groups);
 int64_t rf_groups_count(const rf_groups *groups);
 
 /* Writes the id of each entry of `keys`, which are aligned (see rf_columns_align), and adds the new

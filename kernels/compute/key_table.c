@@ -162,16 +162,23 @@ static bool has_simple_keys(const rf_key_table *table) {
     return table->row_words == 2;
 }
 
+/* `rows` are zeroed. */
+static rf_status write_rows(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
+                            const rf_vector *parts, uint64_t *rows) {
+    for (int i = 0; i < table->part_count; i++) {
+        rf_vector words;
+        RF_TRY(to_words(cx, scratch, table, table->parts[i].type, &parts[i], &words));
+        write_part(table, i, &words, parts[i].validity, rows);
+    }
+    return RF_OK;
+}
+
 static rf_status make_probes(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
                              const rf_vector *parts, probes *out) {
     out->count = parts[0].count;
     RF_NEW(cx, scratch, out->rows, out->count * table->row_words);
     RF_ALLOC(cx, scratch, out->tags, out->count);
-    for (int i = 0; i < table->part_count; i++) {
-        rf_vector words;
-        RF_TRY(to_words(cx, scratch, table, table->parts[i].type, &parts[i], &words));
-        write_part(table, i, &words, parts[i].validity, out->rows);
-    }
+    RF_TRY(write_rows(cx, scratch, table, parts, out->rows));
     if (has_simple_keys(table))
         for (int64_t i = 0; i < out->count; i++)
             out->tags[i] = hash_row(table, true, out->rows + i * 2);
@@ -220,9 +227,21 @@ static int64_t key_capacity(int slot_bits) {
     return (INT64_C(1) << slot_bits) >> (slot_bits <= 15 ? 3 : 1);
 }
 
-static rf_status grow(rf_context *cx, rf_key_table *table) {
-    if (table->key_count >= MAX_KEYS)
+static void put_in_free_slot(uint64_t *slots, int slot_bits, uint64_t slot) {
+    uint64_t at = home_of((uint32_t)(slot >> 32), slot_bits);
+    while (slots[at])
+        at = (at + 1) & rf_low_bits(slot_bits);
+    slots[at] = slot;
+}
+
+static rf_status check_key_count(rf_context *cx, int64_t key_count) {
+    if (key_count >= MAX_KEYS)
         return RF_FAIL(cx, RF_ERROR_LIMIT, "there are more than %d distinct keys", MAX_KEYS);
+    return RF_OK;
+}
+
+static rf_status grow(rf_context *cx, rf_key_table *table) {
+    RF_TRY(check_key_count(cx, table->key_count));
     const int bits = table->slot_bits ? table->slot_bits + 1 : 7;
     rf_buffer grown = {0};
     RF_TRY(rf_buffer_reserve(cx, table->arena, &table->rows,
@@ -236,12 +255,8 @@ static rf_status grow(rf_context *cx, rf_key_table *table) {
         old[used] = old[i];
         used += old[i] != 0;
     }
-    for (int64_t i = 0; i < used; i++) {
-        uint64_t at = home_of((uint32_t)(old[i] >> 32), bits);
-        while (slots[at])
-            at = (at + 1) & rf_low_bits(bits);
-        slots[at] = old[i];
-    }
+    for (int64_t i = 0; i < used; i++)
+        put_in_free_slot(slots, bits, old[i]);
     rf_buffer_discard(table->arena, &table->slots);
     table->slots = grown;
     table->slot_bits = bits;
@@ -289,12 +304,39 @@ RF_INLINE rf_status add_all(rf_context *cx, rf_key_table *table, bool is_simple,
     return RF_OK;
 }
 
+rf_status rf_key_table_append(rf_context *cx, rf_arena *scratch, rf_key_table *table,
+                              const rf_vector *parts, int32_t *ids) {
+    const int64_t count = parts[0].count, size = count * table->row_words * 8;
+    RF_TRY(check_key_count(cx, table->key_count + count));
+    RF_TRY(rf_buffer_reserve(cx, table->arena, &table->rows, size));
+    uint64_t *rows = memset((char *)table->rows.data + table->rows.size, 0, (size_t)size);
+    RF_TRY(write_rows(cx, scratch, table, parts, rows));
+    for (int64_t i = 0; i < count; i++)
+        ids[i] = (int32_t)(table->key_count + i);
+    table->rows.size += size;
+    table->key_count += count;
+    table->unhashed_count += count;
+    return RF_OK;
+}
+
+/* Gives every key a slot, and leaves room for one more. */
+static rf_status catch_up(rf_context *cx, rf_key_table *table) {
+    while (table->key_count >= key_capacity(table->slot_bits))
+        RF_TRY(grow(cx, table));
+    rf_tally(cx, RF_COUNTER_KEYS_HASHED, table->unhashed_count);
+    for (; table->unhashed_count > 0; table->unhashed_count--) {
+        const uint64_t number = (uint64_t)(table->key_count - table->unhashed_count + 1);
+        const uint64_t tag = hash_row(table, has_simple_keys(table), row_of_slot(table, number));
+        put_in_free_slot(table->slots.data, table->slot_bits, tag << 32 | number);
+    }
+    return RF_OK;
+}
+
 rf_status rf_key_table_add(rf_context *cx, rf_arena *scratch, rf_key_table *table,
                            const rf_vector *parts, int32_t *ids) {
     probes keys;
     RF_TRY(make_probes(cx, scratch, table, parts, &keys));
-    if (!table->slot_bits)
-        RF_TRY(grow(cx, table));
+    RF_TRY(catch_up(cx, table));
     return has_simple_keys(table) ? add_all(cx, table, true, &keys, ids)
                                   : add_all(cx, table, false, &keys, ids);
 }

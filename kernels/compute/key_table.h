@@ -25,6 +25,7 @@ typedef struct rf_key_table {
     int null_word, reference_word, row_words;
     bool exact_bits;
     int64_t key_count;
+    int64_t unhashed_count; /* the last keys, which have no slots yet */
     rf_buffer rows;
     rf_buffer slots; /* 2^slot_bits of them, at most half full; 0 is empty */
     int slot_bits;
@@ -36,7 +37,11 @@ RF_MUST_CHECK rf_status rf_key_table_init(rf_context *cx, rf_arena *arena,
 /* `parts` has one vector for each part. An unknown key gets the next id. */
 RF_MUST_CHECK rf_status rf_key_table_add(rf_context *cx, rf_arena *scratch, rf_key_table *table,
                                          const rf_vector *parts, int32_t *ids);
-/* An unknown key gets -1. */
+/* The same for keys of numbers that are known to be new and distinct. They are hashed only when
+ * rf_key_table_add is next called, if ever. */
+RF_MUST_CHECK rf_status rf_key_table_append(rf_context *cx, rf_arena *scratch, rf_key_table *table,
+                                            const rf_vector *parts, int32_t *ids);
+/* An unknown key gets -1. No key may be unhashed. */
 RF_MUST_CHECK rf_status rf_key_table_find(rf_context *cx, rf_arena *scratch,
                                           const rf_key_table *table, const rf_vector *parts,
                                           int32_t *ids);

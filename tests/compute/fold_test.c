@@ -101,6 +101,8 @@ static void check_folds(fixture *f) {
     if (oracle.key_count > 0)
         OK(f,
            rf_groups_create(f->cx, f->arena, oracle.key_types, oracle.key_count, false, &groups));
+    if (groups && random_one_in(&f->random, 2))
+        rf_groups_forgo_finding(groups);
     int32_t *same_ids = zeroed(f, MAX_GROUPS, sizeof *same_ids);
     for (int32_t i = 0; i < MAX_GROUPS; i++)
         same_ids[i] = i;

@@ -89,5 +89,5 @@ Test(paths, sorted_keys_stream_through_a_small_table) {
     run("select id, sum(reading) from status group by id limit 3", 1);
     for (int64_t row = 0; row < 3; row++)
         cr_assert(number(row, 0) == row && number(row, 1) == workload_reading(row));
-    cr_assert_leq(counter("keys_hashed"), 4 * (int64_t)BATCH);
+    cr_assert_leq(counter("keys_hashed") + counter("keys_indexed"), 8 * (int64_t)BATCH);
 }
