@@ -18,7 +18,7 @@ typedef struct rf_string {
 
 /* Whether the first and the last `width` bytes of two strings of one size are the same. */
 RF_INLINE bool rf_same_edges(rf_string a, rf_string b, size_t width) {
-    return (__builtin_memcmp(a.bytes, b.bytes, width) == 0) &
+    return (__builtin_memcmp(a.bytes, b.bytes, width) == 0) &&
            (__builtin_memcmp(a.bytes + a.size - width, b.bytes + a.size - width, width) == 0);
 }
 
