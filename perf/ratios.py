@@ -15,6 +15,7 @@ from workloads import Workload
 
 # One query on one workload: its target and, under "engines", the best form of each that ran it.
 Case = dict[str, Any]
+LONG_RUNS = ("status L=1024", "status L=32")
 
 
 def run_engine(module: str, workload: Workload, cap: str = "") -> list[dict[str, Any]]:
@@ -83,8 +84,25 @@ def ratio(case: Case, engine: str = "Runfold") -> float:
     return float(case["engines"][fastest_peer(case)]["median"] / case["engines"][engine]["median"])
 
 
-def _verdict(reached: float, target: float | None) -> str:
-    return "" if target is None else f"{target:g}" + (" (short)" if reached < target else "")
+def ratio_to_rows(case: Case) -> float:
+    """To the fastest peer that works on rows. On long runs, Vortex compares and filters runs."""
+    if case["workload"] not in LONG_RUNS:
+        return ratio(case)
+    return ratio(case | {"engines": {e: t for e, t in case["engines"].items() if e != "Vortex"}})
+
+
+def _verdict(cases: list[Case], target: float | None) -> str:
+    """The goal holds against peers on rows. Against one on runs it is 2."""
+    if target is None:
+        return ""
+    reached = statistics.geometric_mean(map(ratio_to_rows, cases))
+    on_runs = [ratio(case) for case in cases if ratio(case) < ratio_to_rows(case)]
+    is_short = reached < target or min(on_runs, default=2) < 2
+    return (
+        f"{target:g}"
+        + f" ({figure(reached)} without Vortex)" * bool(on_runs)
+        + ", short" * is_short
+    )
 
 
 def workload_table(cases: list[Case]) -> str:
@@ -102,7 +120,7 @@ def workload_table(cases: list[Case]) -> str:
                 case["query"],
                 f"**{figure(ratio(case))}**",
                 ratio(case, "Runfold, AVX2"),
-                _verdict(ratio(case), case["target"]),
+                _verdict([case], case["target"]),
                 ours["median"],
                 ours["p95"],
                 *times,
@@ -117,7 +135,7 @@ def workload_table(cases: list[Case]) -> str:
             "geometric mean",
             f"**{figure(best)}**",
             avx2,
-            _verdict(best, cases[0]["mean_target"]),
+            _verdict(cases, cases[0]["mean_target"]),
             *[""] * (len(peers) + 4),
         ]
     )

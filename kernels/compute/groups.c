@@ -175,16 +175,18 @@ static int64_t slots_for(const digit *digits, int count) {
 }
 
 /* Bounds that differ a little from batch to batch should not clear the array each time. So a digit
- * that has to grow takes in its old range, and some more. */
+ * takes in the range that it `had`, if any, and a wide one gets a margin. */
 static digit widened(digit need, const digit *had) {
-    if (need.is_code || had->is_code)
+    if (need.is_code)
         return need;
-    const rf_i128 margin = ((rf_i128)had->max - had->min) / 16;
-    const rf_i128 min = need.min < had->min ? need.min - margin : had->min;
-    const rf_i128 max = need.max > had->max ? need.max + margin : had->max;
-    return (digit){.min = min < INT64_MIN ? INT64_MIN : (int64_t)min,
-                   .max = max > INT64_MAX ? INT64_MAX : (int64_t)max,
-                   .has_nulls = need.has_nulls || had->has_nulls};
+    if (had && !had->is_code)
+        need = (digit){.min = rf_min64(need.min, had->min),
+                       .max = rf_max64(need.max, had->max),
+                       .has_nulls = need.has_nulls || had->has_nulls};
+    const rf_i128 margin = ((rf_i128)need.max - need.min) / 64;
+    need.min = need.min - margin < INT64_MIN ? INT64_MIN : (int64_t)(need.min - margin);
+    need.max = need.max + margin > INT64_MAX ? INT64_MAX : (int64_t)(need.max + margin);
+    return need;
 }
 
 /* The slot of key i, or -1 if it lies outside the array. */
@@ -229,10 +231,12 @@ static rf_status prepare_array(rf_context *cx, rf_arena *scratch, rf_groups *gro
     for (int i = 0; i < key_count; i++)
         *usable = *usable && digit_covers(&groups->digits[i], &needed[i]);
     const int64_t budget = rf_min64(groups->keys_seen * RF_INDEX_SLOTS_PER_KEY, RF_INDEX_SLOTS);
-    if (*usable || slots_for(needed, key_count) > budget)
+    /* A large array waits until its margins are affordable too. */
+    const int64_t least = slots_for(needed, key_count);
+    if (*usable || least + least / 16 > budget)
         return RF_OK;
     for (int i = 0; i < key_count; i++)
-        groups->digits[i] = groups->slot_count ? widened(needed[i], &groups->digits[i]) : needed[i];
+        groups->digits[i] = widened(needed[i], groups->slot_count ? &groups->digits[i] : NULL);
     if (slots_for(groups->digits, key_count) > budget)
         memcpy(groups->digits, needed, (size_t)key_count * sizeof *needed);
     const int64_t slot_count = slots_for(groups->digits, key_count);

@@ -10,10 +10,12 @@ from vortex.expr import column, literal
 
 from . import CannotRun, Forms, Tables
 
+NO_OPERATORS = "it is a format with scan kernels, and has no joins or GROUP BY"
+
 
 def forms(tables: Tables, threads: int) -> Forms:
     if "status" not in tables:
-        raise CannotRun("it is a format with scan kernels, and has no joins or GROUP BY")
+        raise CannotRun(NO_OPERATORS)
     pa.set_cpu_count(threads)
     vortex.set_worker_threads(threads)
     status: Any = vortex.compress(vortex.array(tables.pop("status")))
@@ -32,6 +34,6 @@ def forms(tables: Tables, threads: int) -> Forms:
             return total(status.field("level").filter(status.apply(column("state") < eight)))
         if name == "flat sum":
             return total(status.field("reading").filter(status.apply(column("state") == three)))
-        raise CannotRun("it has no GROUP BY")
+        raise CannotRun(NO_OPERATORS)
 
     yield "compressed", run

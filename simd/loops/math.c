@@ -60,64 +60,51 @@ RF_INLINE reg compute(rf_lane lane, rf_arithmetic op, reg a, reg b) {
     return op == RF_ADD ? wrapping_add(a, b, width) : ~wrapping_add(~a, b, width); /* a - b */
 }
 
-/* A narrow operand is widened a block at a time, which spares a pass over the cache. */
-typedef struct side {
-    operand narrow;
-    rf_lane lane;
-    spare_block wide;
-} side;
-
-RF_INLINE void side_start(side *out, rf_operand in, rf_lane lane) {
-    int64_t one[2];
-    if (!in.step && in.lane != lane) {
-        rf_lane_store(one, lane, 0, rf_lane_load(in.values, in.lane, 0));
-        in = (rf_operand){one, lane, 0};
-    }
-    out->lane = in.lane;
-    operand_start(&out->narrow, in.values, in.step, rf_lane_width(in.step ? in.lane : lane));
+/* A narrow operand is widened as it is loaded, which spares a pass over the cache. */
+RF_INLINE reg load_as(rf_lane lane, rf_lane from, const char *block, int i) {
+    return from == lane ? load(block, rf_lane_width(lane), i) : load_widened(block, from, lane, i);
 }
 
-RF_INLINE const char *widened_block(rf_lane from, side *in, rf_lane lane, int64_t first,
-                                    int64_t end) {
-    const char *block = operand_block(&in->narrow, rf_lane_width(from), first, end);
-    for (int i = 0; i < 64; i += lanes_of(rf_lane_width(lane)))
-        store(in->wide.bytes, rf_lane_width(lane), i, load_widened(block, from, lane, i));
-    return in->wide.bytes;
-}
-
-RF_INLINE const char *side_block(side *in, rf_lane lane, int64_t first, int64_t end) {
-    if (lane == RF_LANE_F64 || lane == RF_LANE_I8 || in->lane == lane)
-        return operand_block(&in->narrow, rf_lane_width(lane), first, end);
-    if (lane == RF_LANE_I64 && in->lane == RF_LANE_I32)
-        return widened_block(RF_LANE_I32, in, lane, first, end);
-    return lane > RF_LANE_I16 && in->lane == RF_LANE_I16
-               ? widened_block(RF_LANE_I16, in, lane, first, end)
-               : widened_block(RF_LANE_I8, in, lane, first, end);
-}
-
-RF_INLINE void compute_all(rf_lane lane, rf_arithmetic op, side *a, side *b, int64_t count,
-                           void *out) {
+RF_INLINE void compute_all(rf_lane b_lane, rf_lane a_lane, rf_lane lane, rf_arithmetic op,
+                           operand *a, operand *b, int64_t count, void *out) {
     const int width = rf_lane_width(lane);
+    if (a_lane > lane || b_lane > lane) /* never so; this keeps those loops from being compiled */
+        return;
     for (int64_t first = 0; first < count; first += 64) {
-        const char *x = side_block(a, lane, first, count), *y = side_block(b, lane, first, count);
+        const char *x = operand_block(a, rf_lane_width(a_lane), first, count);
+        const char *y = operand_block(b, rf_lane_width(b_lane), first, count);
         for (int i = 0; i < 64 && first + i < count; i += lanes_of(width))
-            store(out, width, first + i, compute(lane, op, load(x, width, i), load(y, width, i)));
+            store(out, width, first + i,
+                  compute(lane, op, load_as(lane, a_lane, x, i), load_as(lane, b_lane, y, i)));
     }
+}
+
+RF_INLINE void compute_from(rf_lane a_lane, rf_lane b_lane, rf_lane lane, rf_arithmetic op,
+                            operand *a, operand *b, int64_t count, void *out) {
+    WITH_LANE(b_lane, compute_all, a_lane, lane, op, a, b, count, out);
+}
+
+RF_INLINE void compute_op(rf_lane lane, rf_arithmetic op, rf_lane a_lane, rf_lane b_lane,
+                          operand *a, operand *b, int64_t count, void *out) {
+    if (lane == RF_LANE_F64)
+        compute_all(lane, lane, lane, op, a, b, count, out);
+    else
+        WITH_LANE(a_lane, compute_from, b_lane, lane, op, a, b, count, out);
 }
 
 RF_INLINE void arithmetic_in(rf_lane lane, rf_arithmetic op, rf_operand a, rf_operand b,
                              int64_t count, void *out) {
-    side left, right;
-    side_start(&left, a, lane);
-    side_start(&right, b, lane);
+    operand left, right;
+    operand_start(&left, a.values, a.step, rf_lane_width(a.lane));
+    operand_start(&right, b.values, b.step, rf_lane_width(b.lane));
     if (op == RF_ADD)
-        compute_all(lane, RF_ADD, &left, &right, count, out);
+        compute_op(lane, RF_ADD, a.lane, b.lane, &left, &right, count, out);
     else if (op == RF_SUBTRACT)
-        compute_all(lane, RF_SUBTRACT, &left, &right, count, out);
+        compute_op(lane, RF_SUBTRACT, a.lane, b.lane, &left, &right, count, out);
     else if (op == RF_MULTIPLY)
-        compute_all(lane, RF_MULTIPLY, &left, &right, count, out);
+        compute_op(lane, RF_MULTIPLY, a.lane, b.lane, &left, &right, count, out);
     else if (lane == RF_LANE_F64)
-        compute_all(lane, RF_DIVIDE, &left, &right, count, out);
+        compute_op(lane, RF_DIVIDE, a.lane, b.lane, &left, &right, count, out);
 }
 
 static void arithmetic(rf_arithmetic op, rf_operand a, rf_operand b, rf_lane lane, int64_t count,

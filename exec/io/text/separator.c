@@ -69,7 +69,9 @@ static double score(const rf_sample *sample, const rf_delimited *file) {
         return 0;
     const double share =
         (count + 0.5 * (rf_sample_width(sample, first) == sample->width)) / (double)filled_rows;
-    if (sample->rows.malformed_count)
+    const bool ends_in_open_quote =
+        sample->rows.count < ENOUGH_ROWS && sample->rows.end < file->end;
+    if (sample->rows.malformed_count || ends_in_open_quote)
         return share / 4;
     return sample->rows.stray_count ? share * 0.999 : share; /* which only breaks a tie */
 }
