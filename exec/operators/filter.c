@@ -5,6 +5,7 @@
 #include "exec/expr/evaluate.h"
 #include "exec/operators/computing.h"
 #include "exec/operators/operators.h"
+#include "exec/operators/scan.h"
 
 typedef struct filter_operator {
     rf_operator base;
@@ -25,6 +26,7 @@ static rf_status open_filter(rf_operator *op) {
 static rf_status next(rf_operator *op, rf_batch *out) {
     const filter_operator *self = (filter_operator *)op;
     const rf_computing_node *node = (const rf_computing_node *)op->node;
+    const bool tests_members = rf_scan_defer_members(op->input);
     const rf_batch *input;
     RF_TRY(rf_pull(op->input, &input));
     if (!input)
@@ -32,6 +34,8 @@ static rf_status next(rf_operator *op, rf_batch *out) {
     *out = *input;
     for (int i = 0; i < node->expr_count; i++)
         RF_TRY(rf_evaluate_filter(op->worker->cx, op->scratch, self->evaluators[i], out));
+    if (tests_members)
+        RF_TRY(rf_scan_test_members(op->input, op->scratch, out));
     out->column_count = node->base.column_count;
     return RF_OK;
 }

@@ -34,6 +34,7 @@ typedef struct scan_operator {
     cursor *cursors;
     rf_column *columns;
     rf_evaluator **member_tests; /* for each hint; NULL if it has no members */
+    bool defers_members;
     int64_t morsel, row, morsel_end;
     int64_t stretch;    /* of batches of flat columns: see RF_BATCH_STRETCH */
     int64_t unreported; /* rows passed; progress is shared, so it moves by morsels */
@@ -231,9 +232,20 @@ static rf_status next(rf_operator *op, rf_batch *out) {
         op->worker->run->rows_scanned += self->unreported;
         self->unreported = 0;
     }
+    return self->defers_members ? RF_OK : rf_scan_test_members(op, op->scratch, out);
+}
+
+bool rf_scan_defer_members(rf_operator *op) {
+    if (op->node->kind == &kind)
+        ((scan_operator *)op)->defers_members = true;
+    return op->node->kind == &kind;
+}
+
+rf_status rf_scan_test_members(rf_operator *op, rf_arena *scratch, rf_batch *batch) {
+    const scan_operator *self = (scan_operator *)op;
     for (int i = 0; i < hint_count(op->state->shared); i++)
         if (self->member_tests[i])
-            RF_TRY(rf_evaluate_filter(op->worker->cx, op->scratch, self->member_tests[i], out));
+            RF_TRY(rf_evaluate_filter(op->worker->cx, scratch, self->member_tests[i], batch));
     return RF_OK;
 }
 

@@ -33,4 +33,9 @@ RF_MUST_CHECK rf_status rf_node_scan(rf_context *cx, rf_arena *arena, const rf_s
  * Call it once in a run, before `node` opens: a join does, with the keys that it has built. */
 RF_MUST_CHECK rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint);
 
+/* A test for members costs more than most predicates, so a Filter right above a scan runs it after
+ * its own. It asks before it pulls; the answer is false if `op` is no scan. */
+bool rf_scan_defer_members(rf_operator *op);
+RF_MUST_CHECK rf_status rf_scan_test_members(rf_operator *op, rf_arena *scratch, rf_batch *batch);
+
 #endif
