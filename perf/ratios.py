@@ -189,7 +189,9 @@ def plot(cases: list[Case], path: Path) -> None:
     for axis, group in zip(axes[0], groups, strict=True):
         names, ratios = [case["query"] for case in group], [ratio(case) for case in group]
         bars = axis.bar(names, [r - 1 for r in ratios], bottom=1, color="#2b6cb0", label="Runfold")
-        axis.bar_label(bars, [f"{r:.0f}" if r >= 10 else f"{r:.1f}" for r in ratios], fontsize=8)
+        axis.bar_label(
+            bars, [f"{r:.0f}" if r >= 10 else f"{r:.1f}" for r in ratios], fontsize=8, padding=3
+        )
         axis.plot(
             names,
             [ratio(case, "Runfold, AVX2") for case in group],

@@ -1,5 +1,5 @@
-/* Where the kernels and operators change tactics. `./dev bench` is the measure of each; the comment
- * names the case that moves most. The encoding chooser's costs are in kernels/encoding/. */
+/* Where the kernels and operators change tactics. Each comment names the case of `./dev bench` to
+ * watch when changing it. The encoding chooser's costs are in kernels/encoding/. */
 #ifndef RF_KERNELS_BASE_THRESHOLDS_H
 #define RF_KERNELS_BASE_THRESHOLDS_H
 
