@@ -89,7 +89,8 @@ RF_MUST_CHECK rf_status rf_pull_input(rf_operator *op, const rf_batch **out);
 int rf_drain_worker_count(const rf_run *run, const rf_node *node);
 
 /* Takes one batch on the worker's thread. It keeps what it needs in worker->arena, which ends with
- * the run. `scratch` was just reset. Each worker sees its morsels whole and in rising order. */
+ * the run. `scratch` was just reset. Each worker sees its morsels whole and in rising order, unless
+ * the caller has asked for rf_scan_best_first. */
 typedef rf_status (*rf_batch_sink)(void *state, rf_worker *worker, rf_arena *scratch,
                                    const rf_batch *batch);
 

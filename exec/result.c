@@ -25,10 +25,10 @@ static rf_status poll_caller(rf_context *cx) {
     rf_result *result = cx->poll_state;
     const rf_query_options *options = &result->options;
     copy_progress(result);
-    if (!options->poll || rf_now() < result->next_poll)
+    if (!options->poll || rf_roughly_now() < result->next_poll)
         return RF_OK;
     if (options->poll(options->poll_state, rf_result_progress(result))) {
-        result->next_poll = rf_now() + POLL_NANOSECONDS;
+        result->next_poll = rf_roughly_now() + POLL_NANOSECONDS;
         return RF_OK;
     }
     rf_cancel(options->canceller);
@@ -58,7 +58,7 @@ static rf_status set_up(rf_context *cx, rf_owner *owner, rf_session *session,
     const int threads = options->threads ? options->threads : session->options.threads;
     result->run_options.threads = (int)rf_min64(threads, RF_MAX_THREADS);
     result->run_options.batch_entries = session->options.batch_entries;
-    result->next_poll = options->poll ? rf_now() + POLL_NANOSECONDS : 0;
+    result->next_poll = options->poll ? rf_roughly_now() + POLL_NANOSECONDS : 0;
     /* Planning may load a table, which is the session's; running takes the query's own memory. */
     result->cx = rf_session_context(session, &result->error);
     result->cx.cancelled = (const atomic_bool *)&result->options.canceller->is_set;

@@ -6,13 +6,14 @@
 #include "simd/loops/tables.h"
 
 static const rf_simd tables[] = {
-    {"baseline", 16, &rf_simd_compare_baseline, &rf_simd_math_baseline, &rf_simd_reduce_baseline,
-     &rf_simd_move_baseline, &rf_simd_runs_baseline, &rf_simd_text_baseline},
+    {"baseline", 16, &rf_simd_compare_baseline, &rf_simd_sets_baseline, &rf_simd_math_baseline,
+     &rf_simd_reduce_baseline, &rf_simd_move_baseline, &rf_simd_runs_baseline,
+     &rf_simd_text_baseline},
 #ifdef __x86_64__
-    {"avx2", 32, &rf_simd_compare_avx2, &rf_simd_math_avx2, &rf_simd_reduce_avx2,
-     &rf_simd_move_avx2, &rf_simd_runs_avx2, &rf_simd_text_avx2},
-    {"avx512", 64, &rf_simd_compare_avx512, &rf_simd_math_avx512, &rf_simd_reduce_avx512,
-     &rf_simd_move_avx512, &rf_simd_runs_avx512, &rf_simd_text_avx512},
+    {"avx2", 32, &rf_simd_compare_avx2, &rf_simd_sets_avx2, &rf_simd_math_avx2,
+     &rf_simd_reduce_avx2, &rf_simd_move_avx2, &rf_simd_runs_avx2, &rf_simd_text_avx2},
+    {"avx512", 64, &rf_simd_compare_avx512, &rf_simd_sets_avx512, &rf_simd_math_avx512,
+     &rf_simd_reduce_avx512, &rf_simd_move_avx512, &rf_simd_runs_avx512, &rf_simd_text_avx512},
 #endif
 };
 

@@ -23,12 +23,34 @@ typedef struct rf_simd_compare {
                   int64_t count, uint64_t *out);
     /* Bit i: value i differs from value i + 1 in any bit, or is the last. Widths 1 to 16. */
     void (*changes)(const void *values, int width, int64_t count, uint64_t *out);
-    /* Bit i: bit indices[i] of `table`, which has `table_count` bits. Indices are I8 to I64. */
-    void (*look_up)(const uint64_t *table, int64_t table_count, const void *indices, rf_lane lane,
-                    int64_t count, uint64_t *out);
     /* Bit i: byte i equals one of the four in `wanted`. */
     void (*find_bytes)(const char *bytes, int64_t count, const char wanted[4], uint64_t *out);
 } rf_simd_compare;
+
+/* A set of integers from `low` to `high`: value v is in it if bit (v - low) is set. */
+typedef struct rf_members {
+    int64_t low, high; /* less than RF_MAX_MEMBER_SPAN apart */
+    const uint64_t *bits;
+} rf_members;
+
+enum { RF_MAX_MEMBER_SPAN = INT32_MAX };
+
+/* Looking up values in I8 to I64. A set that reaches outside I32 takes only I64. Bits past the
+ * count come out clear. */
+typedef struct rf_simd_sets {
+    /* Bit i: bit indices[i] of `table`, which has `table_count` bits. */
+    void (*look_up)(const uint64_t *table, int64_t table_count, const void *indices, rf_lane lane,
+                    int64_t count, uint64_t *out);
+    /* Bit i: value i is in the set. */
+    void (*members)(rf_members set, const void *values, rf_lane lane, int64_t count, uint64_t *out);
+    /* out[i] = the bits that are set before word i. */
+    void (*count_before)(const uint64_t *bits, int64_t word_count, int32_t *out);
+    /* out[i] = the members below value i, or -1 if it is none itself. `before` is from
+     * count_before. Here a set without `bits` has every value of its range, and needs no `before`.
+     */
+    void (*ranks)(rf_members set, const int32_t *before, const void *values, rf_lane lane,
+                  int64_t count, int32_t *out);
+} rf_simd_sets;
 
 /* One side of a computation: a vector or, at step 0, one value. */
 typedef struct rf_operand {
@@ -51,7 +73,7 @@ typedef struct rf_simd_math {
 /* Many values to one, over the positions [first, end) that `mask` selects. */
 typedef struct rf_simd_reduce {
     int64_t (*count_bits)(const uint64_t *mask, int64_t first, int64_t end);
-    /* For I8 to I64; exact, for fewer than 2^31 positions. */
+    /* For I8 to I64; exact. */
     rf_i128 (*sum)(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
                    int64_t end);
     /* Within 2^-44 x the sum of the magnitudes, unless a partial sum overflows. */
@@ -86,6 +108,9 @@ typedef struct rf_simd_move {
                   int width, int64_t count, void *out);
     /* The opposite of compress, for bits: spreads `bits` over the set bits of `mask`. */
     void (*deposit)(const uint64_t *bits, const uint64_t *mask, int64_t count, uint64_t *out);
+    /* For each i, the address bytes + offsets[i] and the size up to offsets[i + 1], as two words.
+     * The count + 1 offsets are I32 or I64. */
+    void (*point)(const char *bytes, const void *offsets, rf_lane lane, int64_t count, void *out);
 } rf_simd_move;
 
 /* Loops over run ends: rising 64-bit positions. */
@@ -113,6 +138,7 @@ typedef struct rf_simd {
     const char *name;
     int register_bytes;
     const rf_simd_compare *compare;
+    const rf_simd_sets *sets;
     const rf_simd_math *math;
     const rf_simd_reduce *reduce;
     const rf_simd_move *move;

@@ -12,10 +12,8 @@ static rf_status push_hints(const rf_join_operator *self, const rf_join_table *t
         const rf_key_set *set = &table->sets[k];
         if (!set->bounds.known)
             continue;
-        const bool has_gaps =
-            set->members && set->member_count <= set->bounds.max - set->bounds.min;
         const rf_scan_hint hint = {self->node->spec.probe_keys[k], set->bounds.min, set->bounds.max,
-                                   has_gaps ? set->members : NULL};
+                                   .members = set->members.bits};
         RF_TRY(rf_push_hint(self->base.worker, self->base.node->inputs[0], hint));
     }
     return RF_OK;

@@ -20,10 +20,11 @@ typedef struct scan_node {
 typedef struct scan_shared {
     rf_buffer hints;
     int64_t morsel_rows; /* 0 until the first copy opens */
+    bool reverses;
     _Atomic int64_t next_morsel;
 } scan_shared;
 
-/* The scan's place in one column. Rows only ever rise, so it only walks forward. */
+/* The scan's place in one column. It only walks forward, unless the scan reverses. */
 typedef struct cursor {
     const rf_segment *segment;
     rf_array_reader reader;
@@ -58,14 +59,22 @@ static rf_status find_shared(rf_worker *worker, const rf_node *node, scan_shared
                             spec->hint_count * (int64_t)sizeof *spec->hints);
 }
 
-rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint) {
+/* The scan that `*column` of `node` comes from, or NULL. The column becomes the scan's. */
+static const rf_node *find_scan(const rf_node *node, int *column) {
     for (; node->kind != &kind; node = node->inputs[0]) {
-        hint.column = node->kind->source_column ? node->kind->source_column(node, hint.column) : -1;
-        if (hint.column < 0)
-            return RF_OK;
+        *column = node->kind->source_column ? node->kind->source_column(node, *column) : -1;
+        if (*column < 0)
+            return NULL;
     }
+    return node;
+}
+
+rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint) {
+    const rf_node *scan = find_scan(node, &hint.column);
     scan_shared *shared;
-    RF_TRY(find_shared(worker, node, &shared));
+    if (!scan)
+        return RF_OK;
+    RF_TRY(find_shared(worker, scan, &shared));
     return rf_buffer_append(worker->cx, worker->run->arena, &shared->hints, &hint, sizeof hint);
 }
 
@@ -90,7 +99,24 @@ static rf_status make_member_test(rf_operator *op, const rf_scan_hint *hint, rf_
 }
 
 static int64_t morsel_count(const scan_node *node, int64_t batch_entries) {
-    return rf_max64(node->entry_count / batch_entries / RF_MORSEL_BATCHES, 1);
+    const int64_t batch_count = node->entry_count / batch_entries;
+    return rf_max64(rf_max64(rf_min64(batch_count / RF_MORSEL_BATCHES, RF_ENOUGH_MORSELS),
+                             batch_count / RF_LONG_MORSEL_BATCHES),
+                    1);
+}
+
+rf_status rf_scan_best_first(rf_worker *worker, const rf_node *node, int column, bool wants_high,
+                             bool *reverses) {
+    const scan_node *scan = (const scan_node *)find_scan(node, &column);
+    scan_shared *shared;
+    *reverses = scan && morsel_count(scan, worker->run->options.batch_entries) > 1 &&
+                rf_table_column_trend(&scan->spec.table->columns[scan->spec.columns[column]]) ==
+                    (wants_high ? 1 : -1);
+    if (!*reverses)
+        return RF_OK;
+    RF_TRY(find_shared(worker, &scan->base, &shared));
+    shared->reverses = true;
+    return RF_OK;
 }
 
 static rf_status open_scan(rf_operator *op) {
@@ -152,13 +178,16 @@ static bool enter_row(scan_operator *self) {
 static bool take_morsel(scan_operator *self) {
     const rf_scan_spec *spec = &((const scan_node *)self->base.node)->spec;
     scan_shared *shared = self->base.state->shared;
-    int64_t first;
-    self->morsel = shared->next_morsel++;
-    if (__builtin_mul_overflow(self->morsel, shared->morsel_rows, &first) ||
-        first >= spec->row_count)
+    const int64_t taken = shared->next_morsel++, last = (spec->row_count - 1) / shared->morsel_rows;
+    if (taken > last || spec->row_count == 0)
         return false;
+    self->morsel = shared->reverses ? last - taken : taken;
+    const int64_t first = self->morsel * shared->morsel_rows;
     self->row = spec->first_row + first;
     self->morsel_end = self->row + rf_min64(shared->morsel_rows, spec->row_count - first);
+    for (int i = 0; shared->reverses && i < spec->column_count; i++)
+        self->cursors[i] = (cursor){
+            .segment = rf_table_column_find(&spec->table->columns[spec->columns[i]], self->row)};
     return true;
 }
 
@@ -168,12 +197,13 @@ static int64_t skip_by_hint(scan_operator *self, const rf_scan_hint *hint, bool 
     cursor *at = &self->cursors[hint->column];
     const rf_segment *segment = at->segment;
     const int64_t end = rf_min64(segment_end(segment), self->morsel_end);
-    if (hint->low > hint->high || segment->null_count == segment->array->row_count ||
-        (segment->bounds.known &&
-         (segment->bounds.max < hint->low || segment->bounds.min > hint->high)))
+    rf_scan_hint now;
+    if (!rf_hint_read(hint, &now))
+        return self->row;
+    if (rf_hint_rules_out(&now, segment))
         return end;
     if (has_flat_columns)
-        rf_reader_skip_outside(&at->reader, end - self->row, hint->low, hint->high);
+        rf_reader_skip_outside(&at->reader, end - self->row, now.low, now.high);
     return segment->first_row + at->reader.end;
 }
 

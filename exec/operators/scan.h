@@ -3,17 +3,7 @@
 #define RF_EXEC_OPERATORS_SCAN_H
 
 #include "exec/operator.h"
-#include "exec/table/table.h"
-
-/* A promise that something above drops each row whose value is null or outside [low, high]. The
- * scan may then skip such rows, and does where bounds or runs make that cheap. */
-typedef struct rf_scan_hint {
-    int column; /* of the scan's output, in an integer lane */
-    int64_t low, high;
-    /* Optional. Bit (value - low) is clear if the value is dropped too. The scan tests every row.
-     */
-    const uint64_t *members;
-} rf_scan_hint;
+#include "exec/operators/hint.h"
 
 typedef struct rf_scan_spec {
     const rf_table *table; /* the caller keeps it alive */
@@ -32,6 +22,12 @@ RF_MUST_CHECK rf_status rf_node_scan(rf_context *cx, rf_arena *arena, const rf_s
 /* Passes a hint on a column of `node` down to the scan that the column comes from, if there is one.
  * Call it once in a run, before `node` opens: a join does, with the keys that it has built. */
 RF_MUST_CHECK rf_status rf_push_hint(rf_worker *worker, const rf_node *node, rf_scan_hint hint);
+
+/* Has that scan take its morsels from the last to the first, if the column seems to rise with the
+ * rows (or else to fall, unless `wants_high`). The wanted end of its values then comes first. Call
+ * it before `node` opens; `*reverses` says whether it will. */
+RF_MUST_CHECK rf_status rf_scan_best_first(rf_worker *worker, const rf_node *node, int column,
+                                           bool wants_high, bool *reverses);
 
 /* A test for members costs more than most predicates, so a Filter right above a scan runs it after
  * its own. It asks before it pulls; the answer is false if `op` is no scan. */

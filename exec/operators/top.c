@@ -4,11 +4,15 @@
  * the best; the last of those is its threshold. A later row counts only if it precedes that one,
  * which is an ordinary filter: once per run, and for most rows a single comparison.
  *
- * A candidate carries its morsel in a last column, which settles ties between threads. */
+ * The scan is told of the threshold too, and skips what its bounds rule out. If the best rows seem
+ * to lie at its end, it starts there.
+ *
+ * A candidate carries its morsel in a last column, which settles ties. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "exec/expr/evaluate.h"
+#include "exec/operators/scan.h"
 #include "exec/operators/sorted.h"
 
 enum {
@@ -36,6 +40,9 @@ typedef struct topping {
     rf_field *fields; /* the input's, and the morsel */
     int column_count;
     contest *contests;
+    rf_sort_key *keys;        /* the node's, and the morsel */
+    bool is_reversed;         /* morsels come from the last to the first */
+    rf_moving_range *hopeful; /* of the first key; NULL if nulls would win */
 } topping;
 
 /* Builds the filter. A failure is passed along, and NULL stands for false. */
@@ -110,20 +117,32 @@ static rf_status make_filter(rf_context *cx, rf_arena *arena, const topping *job
 }
 
 /* Those of `entries` that hold their first k rows, in order. */
-static rf_status best_of(rf_context *cx, rf_arena *scratch, const rf_sort_node *node,
+static rf_status best_of(rf_context *cx, rf_arena *scratch, const topping *job,
                          const rf_entries *entries, rf_entries *out) {
+    const bool by_morsel = job->is_reversed && entries->column_count == job->column_count;
     rf_vector order;
-    RF_TRY(rf_sort_entries(cx, scratch, entries, node->spec.keys, node->spec.key_count,
-                           node->row_count, 1, &order));
+    RF_TRY(rf_sort_entries(cx, scratch, entries, job->keys, job->node->spec.key_count + by_morsel,
+                           job->node->row_count, 1, &order));
     return rf_entries_take(cx, scratch, entries, &order, out);
+}
+
+/* Threads may overwrite each other's thresholds, since every one of them is right. */
+static void tell_scan(const topping *job, const rf_entries *best) {
+    const rf_value bound = rf_column_get(&best->columns[job->keys->column], best->count - 1);
+    int64_t number;
+    if (rf_hint_number(job->fields[job->keys->column].type, bound, &number))
+        atomic_store_explicit(job->keys->descending ? &job->hopeful->low : &job->hopeful->high,
+                              number, memory_order_relaxed);
 }
 
 static rf_status trim(rf_context *cx, rf_arena *scratch, const topping *job, contest *own) {
     rf_entries best;
-    RF_TRY(best_of(cx, scratch, job->node, &own->candidates.entries, &best));
+    RF_TRY(best_of(cx, scratch, job, &own->candidates.entries, &best));
     RF_TRY(rf_collection_keep(cx, scratch, &own->candidates, &best, &own->spare));
     own->trimmed_count = best.count;
-    return make_filter(cx, own->candidates.arena, job, &own->candidates.entries, false,
+    if (job->hopeful)
+        tell_scan(job, &own->candidates.entries);
+    return make_filter(cx, own->candidates.arena, job, &own->candidates.entries, job->is_reversed,
                        &own->filter);
 }
 
@@ -138,7 +157,7 @@ static rf_status filter_by_last_rows(rf_context *cx, rf_arena *scratch, const to
     RF_TRY(rf_batch_pack(cx, scratch, batch, &packed));
     RF_TRY(rf_batch_slice(cx, scratch, &packed, packed.row_count - k, k, &last));
     RF_TRY(rf_entries_of_batch(cx, scratch, &last, &entries));
-    RF_TRY(best_of(cx, scratch, job->node, &entries, &entries));
+    RF_TRY(best_of(cx, scratch, job, &entries, &entries));
     RF_TRY(make_filter(cx, scratch, job, &entries, true, &filter));
     *batch = packed;
     return rf_evaluate_filter(cx, scratch, filter, batch);
@@ -178,7 +197,7 @@ static rf_status offer(void *state, rf_worker *worker, rf_arena *scratch, const 
     rf_entries added;
     RF_TRY(rf_entries_of_batch(cx, scratch, &hopeful, &added));
     if (added.count > FEWEST_TO_TRIM && added.count / 2 > job->node->row_count)
-        RF_TRY(best_of(cx, scratch, job->node, &added, &added)); /* spares copying the others */
+        RF_TRY(best_of(cx, scratch, job, &added, &added)); /* spares copying the others */
     RF_TRY(add_morsel(cx, scratch, batch->morsel, &added));
     RF_TRY(rf_collection_append(cx, scratch, &own->candidates, &added));
     own->row_count += rf_min64(hopeful.selection.selected_count, INT64_MAX - own->row_count);
@@ -194,7 +213,6 @@ static rf_status offer(void *state, rf_worker *worker, rf_arena *scratch, const 
 static rf_status judge(top_operator *self, const topping *job, int contest_count) {
     rf_operator *op = &self->base;
     rf_context *cx = op->worker->cx;
-    const rf_sort_spec *spec = &job->node->spec;
     rf_collection all = job->contests[0].candidates;
     if (!all.arena)
         RF_TRY(rf_collection_create(cx, op->arena, job->fields, job->column_count, &all));
@@ -203,32 +221,54 @@ static rf_status judge(top_operator *self, const topping *job, int contest_count
             RF_TRY(
                 rf_collection_append(cx, op->scratch, &all, &job->contests[i].candidates.entries));
     self->sorted.entries = all.entries;
-    rf_sort_key *keys;
-    RF_NEW(cx, op->scratch, keys, spec->key_count + 1);
-    memcpy(keys, spec->keys, (size_t)spec->key_count * sizeof *keys);
-    keys[spec->key_count].column = job->column_count - 1;
-    return rf_sort_entries(cx, op->arena, &self->sorted.entries, keys,
-                           spec->key_count + (contest_count > 1), job->node->row_count,
-                           op->worker->run->options.threads, &self->sorted.order);
+    return rf_sort_entries(cx, op->arena, &self->sorted.entries, job->keys,
+                           job->node->spec.key_count + (contest_count > 1 || job->is_reversed),
+                           job->node->row_count, op->worker->run->options.threads,
+                           &self->sorted.order);
+}
+
+static rf_status guide_scan(rf_operator *op, topping *job) {
+    const rf_node *input = op->node->inputs[0];
+    const rf_sort_key *key = job->keys;
+    if (job->fields[key->column].type->lane == RF_LANE_BOX)
+        return RF_OK;
+    RF_TRY(rf_scan_best_first(op->worker, input, key->column, key->descending, &job->is_reversed));
+    if (key->nulls_first)
+        return RF_OK;
+    RF_NEW(op->worker->cx, op->arena, job->hopeful, 1);
+    *job->hopeful = (rf_moving_range){INT64_MIN, INT64_MAX};
+    return rf_push_hint(op->worker, input,
+                        (rf_scan_hint){.column = key->column, .moving = job->hopeful});
+}
+
+static rf_status find_top(top_operator *self) {
+    rf_operator *op = &self->base;
+    rf_context *cx = op->worker->cx;
+    const rf_node *input = op->node->inputs[0];
+    topping job = {(const rf_sort_node *)op->node, .column_count = input->column_count + 1};
+    const rf_sort_spec *spec = &job.node->spec;
+    const int contest_count = rf_drain_worker_count(op->worker->run, input);
+    RF_NEW(cx, op->arena, job.contests, contest_count);
+    RF_NEW(cx, op->arena, job.fields, job.column_count);
+    RF_NEW(cx, op->arena, job.keys, spec->key_count + 1);
+    memcpy(job.fields, input->fields, (size_t)input->column_count * sizeof *job.fields);
+    memcpy(job.keys, spec->keys, (size_t)spec->key_count * sizeof *job.keys);
+    job.fields[input->column_count].type = &rf_type_int64;
+    job.keys[spec->key_count].column = input->column_count;
+    if (spec->key_count > 0)
+        RF_TRY(guide_scan(op, &job));
+    RF_TRY(rf_drain(op->worker, input, contest_count, offer, &job));
+    return judge(self, &job, contest_count);
 }
 
 static rf_status top_next(rf_operator *op, rf_batch *out) {
     top_operator *self = (top_operator *)op;
-    rf_context *cx = op->worker->cx;
-    const rf_node *input = op->node->inputs[0];
-    topping job = {(const rf_sort_node *)op->node, .column_count = input->column_count + 1};
-    if (!self->is_sorted && job.node->row_count > 0) {
-        const int contest_count = rf_drain_worker_count(op->worker->run, input);
-        RF_NEW(cx, op->arena, job.contests, contest_count);
-        RF_NEW(cx, op->arena, job.fields, job.column_count);
-        memcpy(job.fields, input->fields, (size_t)input->column_count * sizeof *job.fields);
-        job.fields[input->column_count].type = &rf_type_int64;
-        RF_TRY(rf_drain(op->worker, input, contest_count, offer, &job));
-        RF_TRY(judge(self, &job, contest_count));
-        self->is_sorted = true;
-    }
-    RF_TRY(rf_sorted_batch(op, &self->sorted, self->given_entries,
-                           job.node->row_count - self->given_rows, out));
+    const int64_t row_count = ((const rf_sort_node *)op->node)->row_count;
+    if (!self->is_sorted && row_count > 0)
+        RF_TRY(find_top(self));
+    self->is_sorted = true;
+    RF_TRY(
+        rf_sorted_batch(op, &self->sorted, self->given_entries, row_count - self->given_rows, out));
     self->given_entries += rf_min64(self->sorted.order.count - self->given_entries,
                                     op->worker->run->options.batch_entries);
     self->given_rows += out->row_count;

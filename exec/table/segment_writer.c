@@ -119,6 +119,20 @@ static rf_status put_ends(rf_context *cx, rf_shelf *shelf, const rf_column *colu
     return RF_OK;
 }
 
+/* Only the starts of the least and the greatest are kept. */
+static rf_status measure_strings(rf_context *cx, rf_arena *arena, const rf_vector *values,
+                                 rf_string_range *out) {
+    enum { KEPT_BYTES = 48 };
+    rf_string ends[2];
+    for (rf_string *end = ends; end < ends + 2; end++) {
+        *end = rf_extreme_string(values->data, values->validity, 0, values->count, end > ends);
+        end->size = rf_min64(end->size, KEPT_BYTES);
+        RF_NEED(end->bytes = rf_arena_text(cx, arena, end->bytes, end->size));
+    }
+    *out = (rf_string_range){ends[0], ends[1]};
+    return RF_OK;
+}
+
 rf_status rf_segment_write(rf_context *cx, rf_arena *scratch, rf_segment_writer *writer,
                            rf_draft *draft) {
     const rf_column *column = &draft->column;
@@ -132,6 +146,9 @@ rf_status rf_segment_write(rf_context *cx, rf_arena *scratch, rf_segment_writer 
     if (column->ends)
         RF_TRY(put_ends(cx, &writer->shelf, column, &arrays[1], &arrays[0]));
     *decision = draft->decision;
+    rf_string_range strings = {0}; /* a predicate on codes is quick enough without it */
+    if (column->values.lane == RF_LANE_STRING && decision->encoding != RF_ENCODING_DICT)
+        RF_TRY(measure_strings(cx, writer->shelf.arena, &column->values, &strings));
     const bool is_unique = (count == 0 || segments[count - 1].is_unique) &&
                            column->values.count == column->row_count &&
                            rf_vector_is_sorted(cx, &column->values, true);
@@ -140,6 +157,7 @@ rf_status rf_segment_write(rf_context *cx, rf_arena *scratch, rf_segment_writer 
     return rf_segment_keep(cx, writer,
                            (rf_segment){.array = arrays,
                                         .bounds = draft->bounds,
+                                        .strings = strings,
                                         .null_count = decision->profile.null_count,
                                         .is_sorted = is_sorted,
                                         .is_unique = is_unique,

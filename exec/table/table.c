@@ -13,6 +13,33 @@ int64_t rf_table_column_rows(const rf_table_column *column) {
     return last->first_row + last->array->row_count;
 }
 
+const rf_segment *rf_table_column_find(const rf_table_column *column, int64_t row) {
+    const rf_segment *first = column->segments;
+    for (int64_t count = column->segment_count; count > 1; count -= count / 2)
+        first += first[count / 2].first_row <= row ? count / 2 : 0;
+    return first;
+}
+
+int rf_table_column_trend(const rf_table_column *column) {
+    enum { STEPS = 8 };
+    const int64_t row_count = rf_table_column_rows(column);
+    bool rises = false, falls = false;
+    rf_value before = {.is_null = true};
+    for (int step = 0; step <= STEPS && row_count > 0; step++) {
+        const int64_t row = (row_count - 1) / STEPS * step;
+        const rf_segment *segment = rf_table_column_find(column, row);
+        const rf_value value = rf_array_get(segment->array, row - segment->first_row);
+        if (value.is_null)
+            continue;
+        const int order =
+            before.is_null ? 0 : rf_value_compare(column->field.type, &value, &before);
+        rises |= order > 0;
+        falls |= order < 0;
+        before = value;
+    }
+    return rises - falls;
+}
+
 const rf_array *rf_segment_dictionary(const rf_segment *segment) {
     const rf_array *array = segment->array;
     while (array->layout == RF_LAYOUT_RUNS)

@@ -10,10 +10,16 @@
 #include "kernels/encoding/choose.h"
 #include "kernels/encoding/take.h"
 
+/* The strings from `low` up to all that start with `high`. Zeroed, that is every string. */
+typedef struct rf_string_range {
+    rf_string low, high;
+} rf_string_range;
+
 typedef struct rf_segment {
     int64_t first_row;
     const rf_array *array;       /* at least one row */
     rf_bounds bounds;            /* of the values that are not null, under any encoding */
+    rf_string_range strings;     /* the same for strings */
     int64_t null_count;          /* in rows; -1 if not known */
     bool is_sorted;              /* known to have no nulls and never to fall */
     bool is_unique;              /* known to have no nulls and always to rise */
@@ -58,6 +64,11 @@ RF_MUST_CHECK rf_status rf_table_column_make(rf_context *cx, rf_arena *scratch, 
                                              const rf_field *field, const rf_segment *segments,
                                              int64_t segment_count, rf_table_column *out);
 int64_t rf_table_column_rows(const rf_table_column *column);
+/* The segment that holds `row`, by binary search. */
+const rf_segment *rf_table_column_find(const rf_table_column *column, int64_t row);
+/* Whether a few rows, evenly spread, never fall and end higher (1), or the opposite (-1); else 0.
+ */
+int rf_table_column_trend(const rf_table_column *column);
 /* The size of its buffers, with each shared dictionary, and its vector, counted once. */
 int64_t rf_table_column_bytes(const rf_table_column *column);
 

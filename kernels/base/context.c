@@ -44,10 +44,18 @@ rf_status rf_explain_error(rf_context *cx, rf_status status, const char *format,
     return RF_FAIL(cx, status, "%s%s", prefix, cx->error->message);
 }
 
-int64_t rf_now(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int64_t rf_now(void) {
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t rf_roughly_now(void) {
+    return read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 const char *rf_version(void) {

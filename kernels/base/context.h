@@ -78,5 +78,7 @@ static inline void rf_tally(rf_context *cx, rf_counter counter, int64_t amount) 
 
 /* Nanoseconds on a clock that never goes back. */
 int64_t rf_now(void);
+/* The same to within a few milliseconds, and several times cheaper. */
+int64_t rf_roughly_now(void);
 
 #endif

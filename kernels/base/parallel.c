@@ -1,6 +1,7 @@
 #include "kernels/base/parallel.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include "kernels/base/memory.h"
 
@@ -21,9 +22,20 @@ static void *run(void *argument) {
     return NULL;
 }
 
+/* The tasks usually end together, and sooner than a sleeping thread would wake. */
+static bool ends_soon(const job *other) {
+    enum { SOON_NANOSECONDS = 100 * 1000 };
+    for (const int64_t until = rf_now() + SOON_NANOSECONDS; rf_now() < until; sched_yield())
+        if (pthread_tryjoin_np(other->thread, NULL) == 0)
+            return true;
+    return false;
+}
+
 /* Keeps polling while it waits. A poll that fails has cancelled the work, so the wait then ends. */
 static void wait_for(rf_context *cx, const job *other) {
     enum { SECOND = 1000000000, BETWEEN_POLLS = SECOND / 100 };
+    if (ends_soon(other))
+        return;
     for (bool polls = cx->poll != NULL; polls; polls = cx->poll(cx) == RF_OK) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);

@@ -10,9 +10,11 @@ enum {
     /* Flat columns come in batches up to this many times longer while a predicate on runs keeps
      * ruling most rows out, since only the spans are read. (sum(reading), L = 32; Q6, sorted) */
     RF_BATCH_STRETCH = 4,
-    /* Batches in a morsel, the unit of work that a thread takes from a scan. (TPC-H, two threads)
-     */
+    /* Batches in a morsel, the unit of work that a thread takes from a scan. Once there are enough
+     * to share out evenly, they get longer. (TPC-H and count, two threads) */
     RF_MORSEL_BATCHES = 8,
+    RF_ENOUGH_MORSELS = 64,
+    RF_LONG_MORSEL_BATCHES = 32,
 
     /* Expressions read only the selected rows, copied out, when at most one in this many is
      * selected by a mask. A cheap predicate gains later than arithmetic does. (TPC-H Q6, Q12) */
@@ -23,6 +25,9 @@ enum {
     /* Packing gathers by position when at most one row in this many is selected, and else
      * compresses whole blocks. (sum(reading), L = 1) */
     RF_GATHER_BELOW = 24,
+    /* A predicate on the rows inside spans leaves spans again if they stay this far apart on
+     * average, as they do in a column that is sorted within the spans. (Q6, sorted) */
+    RF_ROWS_PER_REFINED_SPAN = 128,
     /* Runs up to this mean length are weighed against spans by counting bits, 64 rows to a step,
      * instead of by merging ends. (filtered sum, L = 32) */
     RF_MASK_ROWS_PER_RUN = 128,

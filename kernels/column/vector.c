@@ -157,7 +157,7 @@ static void move_by_indices(const rf_simd *simd, const void *how, const void *va
                             int64_t count, void *out) {
     const rf_vector *indices = how;
     if (width == 0)
-        simd->compare->look_up(values, count, indices->data, indices->lane, indices->count, out);
+        simd->sets->look_up(values, count, indices->data, indices->lane, indices->count, out);
     else
         simd->move->gather(values, width, indices->data, indices->lane, indices->count, out);
 }

@@ -9,38 +9,7 @@
 #define RF_KERNELS_COLUMN_VECTOR_H
 
 #include "kernels/base/type.h"
-
-/* A string or binary value. `bytes` is never NULL. Under a null it is readable but arbitrary. */
-typedef struct rf_string {
-    const char *bytes;
-    int64_t size;
-} rf_string;
-
-/* Whether the first and the last `width` bytes of two strings of one size are the same. */
-RF_INLINE bool rf_same_edges(rf_string a, rf_string b, size_t width) {
-    return (__builtin_memcmp(a.bytes, b.bytes, width) == 0) &&
-           (__builtin_memcmp(a.bytes + a.size - width, b.bytes + a.size - width, width) == 0);
-}
-
-/* Short strings take two loads that may overlap, and no call. */
-RF_INLINE bool rf_string_equal(rf_string a, rf_string b) {
-    if (a.size != b.size)
-        return false;
-    if (a.size > 16)
-        return __builtin_memcmp(a.bytes, b.bytes, (size_t)a.size) == 0;
-    if (a.size >= 4)
-        return a.size >= 8 ? rf_same_edges(a, b, 8) : rf_same_edges(a, b, 4);
-    return a.size >= 2 ? rf_same_edges(a, b, 2) : a.size == 0 || *a.bytes == *b.bytes;
-}
-
-/* Below, at or above 0, byte by byte. */
-RF_INLINE int rf_string_compare(rf_string a, rf_string b) {
-    const int64_t common = rf_min64(a.size, b.size);
-    int order = common > 0 ? (uint8_t)*a.bytes - (uint8_t)*b.bytes : 0;
-    if (order == 0)
-        order = __builtin_memcmp(a.bytes, b.bytes, (size_t)common);
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
+#include "kernels/column/string.h"
 
 /* A struct or list value: row `row` of a stored array. Under a null it must not be followed. */
 typedef struct rf_box {

@@ -87,11 +87,10 @@ RF_INLINE rf_status window_bits(rf_context *cx, rf_arena *arena, const rf_array 
     return RF_OK;
 }
 
-RF_INLINE void point_at_strings(const rf_array *array, rf_layout layout, rf_lane lane,
-                                int64_t first_row, int64_t row_count, rf_string *out) {
-    rf_array known = *array; /* a copy with constant tags makes a loop without branches */
+RF_INLINE void point_at_strings(const rf_array *array, rf_layout layout, int64_t first_row,
+                                int64_t row_count, rf_string *out) {
+    rf_array known = *array; /* a copy with a constant tag makes a loop without branches on it */
     known.layout = layout;
-    known.lane = lane;
     for (int64_t i = 0; i < row_count; i++)
         out[i] = rf_array_string(&known, first_row + i);
 }
@@ -103,10 +102,15 @@ static rf_status window_references(rf_context *cx, rf_arena *arena, const rf_arr
     if (array->type->lane == RF_LANE_BOX)
         for (int64_t i = 0; i < row_count; i++)
             ((rf_box *)data)[i] = (rf_box){array, first_row + i};
-    else if (array->layout == RF_LAYOUT_BYTES && array->lane == RF_LANE_I32)
-        point_at_strings(array, RF_LAYOUT_BYTES, RF_LANE_I32, first_row, row_count, data);
+    else if (array->layout == RF_LAYOUT_BYTES)
+        cx->simd->move->point(array->bytes,
+                              (const char *)array->data +
+                                  (array->offset + first_row) * rf_lane_width(array->lane),
+                              array->lane, row_count, data);
+    else if (array->layout == RF_LAYOUT_VIEWS)
+        point_at_strings(array, RF_LAYOUT_VIEWS, first_row, row_count, data);
     else
-        point_at_strings(array, array->layout, array->lane, first_row, row_count, data);
+        point_at_strings(array, RF_LAYOUT_FIXED_SIZE, first_row, row_count, data);
     return RF_OK;
 }
 

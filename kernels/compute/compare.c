@@ -49,34 +49,6 @@ static rf_status range_kernel(rf_context *cx, rf_arena *arena, const rf_call *ca
     return test_range(cx, arena, &values, *(const rf_range *)call->options, false, out);
 }
 
-/* Values outside the set's range look up its first bit, and are then masked away. */
-static rf_status member_kernel(rf_context *cx, rf_arena *arena, const rf_call *call,
-                               rf_vector *out) {
-    const rf_members *members = call->options;
-    const int32_t zero = 0;
-    rf_vector values, inside;
-    int32_t *offsets;
-    RF_TRY(rf_vector_to_computable(cx, arena, &call->args[0], &values));
-    RF_TRY(test_range(cx, arena, &values, (rf_range){members->low, members->high}, false, &inside));
-    const bool all_inside = inside.count == 1;
-    if (all_inside && !rf_bit(inside.data, 0))
-        return same_for_all(cx, arena, false, out);
-    if (values.lane == RF_LANE_I128)
-        RF_TRY(rf_vector_to_lane(cx, arena, &values, RF_LANE_I64, &values));
-    RF_ALLOC(cx, arena, offsets, values.count);
-    cx->simd->math->add_digit(values.data, values.lane, values.count, members->low, 0, true,
-                              offsets);
-    if (!all_inside)
-        cx->simd->move->blend(inside.data, offsets, 1, &zero, 0, 4, values.count, offsets);
-    uint64_t *bits = rf_vector_make(cx, arena, &rf_type_bool, RF_LANE_BIT, values.count, out);
-    RF_NEED(bits);
-    cx->simd->compare->look_up(members->bits, members->high - members->low + 1, offsets,
-                               RF_LANE_I32, values.count, bits);
-    for (int64_t word = 0; !all_inside && word < rf_word_count(values.count); word++)
-        bits[word] &= ((const uint64_t *)inside.data)[word];
-    return RF_OK;
-}
-
 /* a < b or a == b, before any inversion. */
 typedef struct pair_test {
     rf_vector a, b;
@@ -98,28 +70,44 @@ static rf_status test_against_constant(rf_context *cx, rf_arena *arena, const pa
     return test_range(cx, arena, &values, opposite, !test->inverted, out);
 }
 
-RF_INLINE bool test_one(const pair_test *test, rf_lane lane, int64_t i) {
-    if (lane == RF_LANE_BOX) {
+static void test_boxes(const pair_test *test, const rf_call *call, uint64_t *bits) {
+    for (int64_t i = 0; i < call->count; i++) {
         const rf_value a = rf_vector_get(&test->a, i * test->a_step);
         const rf_value b = rf_vector_get(&test->b, i * test->b_step);
-        const int order = rf_value_compare(test->a.type, &a, &b);
-        return test->equality ? order == 0 : order < 0;
+        const int order =
+            rf_bit_or_all(call->wanted, i) ? rf_value_compare(test->a.type, &a, &b) : 1;
+        rf_bit_put(bits, i, test->equality ? order == 0 : order < 0);
     }
-    const rf_string a = ((const rf_string *)test->a.data)[i * test->a_step];
-    const rf_string b = ((const rf_string *)test->b.data)[i * test->b_step];
-    return test->equality ? rf_string_equal(a, b) : rf_string_compare(a, b) < 0;
 }
 
-RF_INLINE void test_each(pair_test test, rf_lane lane, const rf_call *call, uint64_t *bits) {
-    for (int64_t word = 0; word < rf_word_count(call->count); word++) {
-        uint64_t holds = 0;
-        for (uint64_t rest = rf_bits_word(call->wanted, word, call->count); rest;
-             rest &= rest - 1) {
-            const int bit = __builtin_ctzll(rest);
-            holds |= (uint64_t)test_one(&test, lane, word * 64 + bit) << bit;
+RF_INLINE void test_strings_by(const pair_test *test, bool a_varies, bool b_varies, bool equality,
+                               int64_t count, uint64_t *bits) {
+    const rf_string *a = test->a.data, *b = test->b.data, a_first = *a, b_first = *b;
+    const uint64_t a_prefix = rf_string_prefix(a_first), b_prefix = rf_string_prefix(b_first);
+    for (int64_t first = 0; first < count; first += 64) {
+        uint64_t word = 0;
+        const int64_t size = rf_min64(count - first, 64);
+        for (int64_t i = first; i < first + size; i++) {
+            const rf_string x = a_varies ? a[i] : a_first, y = b_varies ? b[i] : b_first;
+            const bool holds = equality
+                                   ? rf_string_equal(x, y)
+                                   : rf_string_less(x, a_varies ? rf_string_prefix(x) : a_prefix, y,
+                                                    b_varies ? rf_string_prefix(y) : b_prefix);
+            word = word >> 1 | (uint64_t)holds << 63;
         }
-        bits[word] = holds;
+        bits[first >> 6] = word >> (64 - size);
     }
+}
+
+static void test_strings(const pair_test *test, int64_t count, uint64_t *bits) {
+    if (test->equality && test->a_step && !test->b_step)
+        test_strings_by(test, true, false, true, count, bits);
+    else if (test->equality || test->a_step == test->b_step)
+        test_strings_by(test, test->a_step, test->b_step, test->equality, count, bits);
+    else if (test->a_step)
+        test_strings_by(test, true, false, false, count, bits);
+    else
+        test_strings_by(test, false, true, false, count, bits);
 }
 
 static void test_bits(const pair_test *test, int64_t count, uint64_t *bits) {
@@ -146,9 +134,9 @@ static rf_status compare(rf_context *cx, rf_arena *arena, const rf_call *call, r
     if (test.a.lane == RF_LANE_BIT) {
         test_bits(&test, call->count, bits);
     } else if (test.a.lane == RF_LANE_STRING) {
-        test_each(test, RF_LANE_STRING, call, bits);
+        test_strings(&test, call->count, bits);
     } else if (test.a.lane == RF_LANE_BOX) {
-        test_each(test, RF_LANE_BOX, call, bits);
+        test_boxes(&test, call, bits);
     } else {
         RF_TRY(rf_vectors_to_common_lane(cx, arena, &test.a, &test.b));
         cx->simd->compare->pairs(test.a.data, test.a_step, test.b.data, test.b_step, test.a.lane,
@@ -192,4 +180,3 @@ const rf_function rf_function_compare[6] = {
     [RF_GE] = {">=", at_least, .takes_constants = true, .never_fails = true},
 };
 const rf_function rf_function_range = {"between", range_kernel, .never_fails = true};
-const rf_function rf_function_member = {"member", member_kernel, .never_fails = true};

@@ -83,10 +83,6 @@ typedef struct rf_range {
 } rf_range;
 /* Whether one argument in an integer lane is in a set. Its options are an rf_members. */
 extern const rf_function rf_function_member;
-typedef struct rf_members {
-    int64_t low, high;    /* less than 2^31 apart */
-    const uint64_t *bits; /* bit (value - low) */
-} rf_members;
 /* Indexed by rf_arithmetic. Integer lanes are taken as plain integers, so decimals that are added
  * must have the result's scale; a result outside call->type is an overflow. Only floats divide. */
 extern const rf_function rf_function_arithmetic[4];

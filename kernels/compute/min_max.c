@@ -140,6 +140,11 @@ static rf_status reduce(rf_context *cx, rf_states *states, int32_t id, const rf_
                         const uint64_t *mask, int64_t first, int64_t end) {
     if (values->lane == RF_LANE_F64)
         return reduce_floats(cx, states, id, values->data, mask, first, end);
+    if (values->lane == RF_LANE_STRING) {
+        const rf_string best =
+            rf_extreme_string(values->data, mask, first, end, direction(states) > 0);
+        return best.bytes ? offer(cx, states, id, (rf_value){.string = best}) : RF_OK;
+    }
     if (values->lane > RF_LANE_I64)
         return offer_all(cx, states, &(offers){*values, mask, first, end, &id, 0, NULL});
     int64_t min = INT64_MAX, max = INT64_MIN;

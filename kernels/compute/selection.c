@@ -21,17 +21,24 @@ static rf_selection select_by_mask(const rf_context *cx, uint64_t *mask, int64_t
                           .mask = mask};
 }
 
+/* Bit i of `flips`: bit i of `truth` differs from the next, or is the last and set. Gives their
+ * number. The two may be the same. */
+static int64_t find_flips(const rf_context *cx, const uint64_t *truth, int64_t count,
+                          uint64_t *flips) {
+    const int64_t last = (count - 1) >> 6;
+    for (int64_t word = 0; word < last; word++)
+        flips[word] = truth[word] ^ (truth[word] >> 1 | truth[word + 1] << 63);
+    const uint64_t end = truth[last] & rf_low_bits(count - last * 64);
+    flips[last] = end ^ end >> 1;
+    return cx->simd->reduce->count_bits(flips, 0, count);
+}
+
 /* A span starts or ends wherever a run's truth differs from the next one's. Overwrites `truth`. */
 static rf_status select_by_runs(rf_context *cx, rf_arena *arena, uint64_t *truth,
                                 const int64_t *ends, int64_t run_count, rf_selection *out) {
-    const int64_t last_word = (run_count - 1) >> 6;
     const bool starts_true = truth[0] & 1;
-    truth[last_word] &= rf_low_bits(run_count - last_word * 64);
-    truth[last_word + 1] = 0; /* in the padding */
-    for (int64_t word = 0; word <= last_word; word++)
-        truth[word] ^= truth[word] >> 1 | truth[word + 1] << 63;
     int64_t *edges;
-    RF_ALLOC(cx, arena, edges, cx->simd->reduce->count_bits(truth, 0, run_count) + 1);
+    RF_ALLOC(cx, arena, edges, find_flips(cx, truth, run_count, truth) + 1);
     edges[0] = 0;
     const int64_t span_count =
         (starts_true + cx->simd->move->compress(ends, 8, truth, run_count, edges + starts_true)) /
@@ -98,25 +105,69 @@ rf_status rf_selection_intersect(rf_context *cx, rf_arena *arena, rf_selection *
     return select_entries(cx, arena, &both[0], both[1].values.data, selection);
 }
 
+/* Turns a mask into spans if those would be few for `row_count` rows. */
+static rf_status prefer_spans(rf_context *cx, rf_arena *arena, int64_t row_count,
+                              rf_selection *selection) {
+    const bool starts_true = selection->mask[0] & 1;
+    uint64_t *flips;
+    int64_t *edges;
+    RF_ALLOC(cx, arena, flips, rf_word_count(selection->row_count));
+    const int64_t span_count =
+        (starts_true + find_flips(cx, selection->mask, selection->row_count, flips)) / 2;
+    if (span_count > row_count / RF_ROWS_PER_REFINED_SPAN)
+        return RF_OK;
+    RF_ALLOC(cx, arena, edges, 2 * span_count);
+    edges[0] = 0;
+    cx->simd->move->positions(flips, selection->row_count, 1, RF_LANE_I64, edges + starts_true);
+    *selection = (rf_selection){RF_SELECT_SPANS, selection->row_count, selection->selected_count,
+                                .edges = edges, .span_count = span_count};
+    return RF_OK;
+}
+
+/* `inner` counts only the rows inside the spans of `outer`. One that crosses a gap is cut there. */
+static rf_status refine_spans(rf_context *cx, rf_arena *arena, rf_selection *outer,
+                              const rf_selection *inner) {
+    int64_t *edges, count = 0, packed = 0; /* the rows in the outer spans before `around` */
+    RF_ALLOC(cx, arena, edges, 2 * (outer->span_count + inner->span_count));
+    const int64_t *around = outer->edges, *const last = inner->edges + 2 * inner->span_count;
+    for (const int64_t *span = inner->edges; span < last;) {
+        const int64_t length = around[1] - around[0];
+        edges[count] = around[0] + rf_min64(rf_max64(span[0] - packed, 0), length);
+        edges[count + 1] = around[0] + rf_min64(span[1] - packed, length);
+        count += edges[count] < edges[count + 1] ? 2 : 0;
+        const bool ends_inside = span[1] - packed <= length;
+        span += ends_inside ? 2 : 0;
+        around += ends_inside ? 0 : 2;
+        packed += ends_inside ? 0 : length;
+    }
+    *outer = (rf_selection){RF_SELECT_SPANS, outer->row_count, inner->selected_count,
+                            .edges = edges, .span_count = count / 2};
+    return RF_OK;
+}
+
 rf_status rf_selection_refine(rf_context *cx, rf_arena *arena, rf_selection *selection,
                               const rf_column *condition) {
     if (apply_constant(selection, condition))
         return RF_OK;
     rf_selection inner;
     RF_TRY(rf_select_true(cx, arena, condition, &inner));
-    if (selection->kind == RF_SELECT_ALL)
-        *selection = inner;
-    else if (inner.selected_count == 0)
-        *selection = select_none(selection->row_count);
-    else if (inner.kind != RF_SELECT_ALL) {
-        const uint64_t *inner_mask, *outer_mask;
-        uint64_t *mask;
-        RF_TRY(rf_selection_mask(cx, arena, &inner, &inner_mask));
-        RF_TRY(rf_selection_mask(cx, arena, selection, &outer_mask));
-        RF_ALLOC(cx, arena, mask, rf_word_count(selection->row_count));
-        cx->simd->move->deposit(inner_mask, outer_mask, selection->row_count, mask);
-        *selection = select_by_mask(cx, mask, selection->row_count);
+    if (inner.kind == RF_SELECT_ALL)
+        return RF_OK;
+    if (selection->kind == RF_SELECT_ALL || inner.selected_count == 0) {
+        *selection = inner.selected_count ? inner : select_none(selection->row_count);
+        return RF_OK;
     }
+    if (selection->kind == RF_SELECT_SPANS && inner.kind == RF_SELECT_MASK)
+        RF_TRY(prefer_spans(cx, arena, selection->row_count, &inner));
+    if (selection->kind == RF_SELECT_SPANS && inner.kind == RF_SELECT_SPANS)
+        return refine_spans(cx, arena, selection, &inner);
+    const uint64_t *inner_mask, *outer_mask;
+    uint64_t *mask;
+    RF_TRY(rf_selection_mask(cx, arena, &inner, &inner_mask));
+    RF_TRY(rf_selection_mask(cx, arena, selection, &outer_mask));
+    RF_ALLOC(cx, arena, mask, rf_word_count(selection->row_count));
+    cx->simd->move->deposit(inner_mask, outer_mask, selection->row_count, mask);
+    *selection = select_by_mask(cx, mask, selection->row_count);
     return RF_OK;
 }
 

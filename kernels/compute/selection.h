@@ -31,7 +31,7 @@ RF_MUST_CHECK rf_status rf_select_true(rf_context *cx, rf_arena *arena, const rf
 /* Keeps the selected rows in which `condition`, a column over all rows, is true. */
 RF_MUST_CHECK rf_status rf_selection_intersect(rf_context *cx, rf_arena *arena,
                                                rf_selection *selection, const rf_column *condition);
-/* The same, for a condition that has the selected rows only. Gives rows: the result is a mask. */
+/* The same, for a condition that has the selected rows only. */
 RF_MUST_CHECK rf_status rf_selection_refine(rf_context *cx, rf_arena *arena,
                                             rf_selection *selection, const rf_column *condition);
 

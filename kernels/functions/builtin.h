@@ -34,4 +34,7 @@ const rf_builtin *rf_builtin_at(int index);
 /* By a name in lower case, or NULL. */
 const rf_builtin *rf_builtin_find(const char *name);
 
+/* What a text must start with for `function(text, argument)` to be true; empty if not known. */
+rf_string rf_required_start(const rf_function *function, rf_string argument);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "kernels/base/format.h"
 #include "kernels/compute/groups.h"
+#include "kernels/compute/members.h"
 #include "kernels/functions/kernel.h"
 
 /* Up to these lengths, comparing with each item is faster than a look-up. */
@@ -15,6 +16,7 @@ enum { MOST_MEMBER_BITS = 1 << 20 };
 
 typedef struct item_set {
     int64_t count;
+    rf_value least, greatest;
     const rf_vector *items;  /* of one entry each, for a short list */
     rf_members members;      /* for a long one of integers that lie close together */
     const rf_groups *groups; /* for any other */
@@ -59,9 +61,12 @@ static void compare_strings(const rf_call *call, const item_set *set, uint64_t *
     }
 }
 
+static const item_set *set_of(const list_options *options) {
+    return (const void *)((const char *)options + options->set_offset);
+}
+
 static rf_status in_list(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
-    const list_options *options = call->options;
-    const item_set *set = (const void *)((const char *)options + options->set_offset);
+    const item_set *set = set_of(call->options);
     if (set->members.bits) {
         rf_call member = *call;
         member.options = &set->members;
@@ -110,20 +115,13 @@ static rf_status vector_of(rf_context *cx, rf_arena *arena, const rf_type *type,
     return RF_OK;
 }
 
-static rf_status make_members(rf_context *cx, rf_arena *arena, const rf_vector *all,
-                              rf_members *out) {
-    const int64_t *values = all->data, low = all->bounds.min;
-    uint64_t *bits;
-    RF_NEW(cx, arena, bits, rf_word_count(all->bounds.max - low + 1));
-    for (int64_t i = 0; i < all->count; i++)
-        rf_bit_put(bits, values[i] - low, true);
-    *out = (rf_members){low, all->bounds.max, bits};
-    return RF_OK;
-}
-
 static rf_status make_set(rf_context *cx, rf_arena *arena, const rf_type *type,
                           const rf_value *items, int64_t count, item_set *set) {
-    *set = (item_set){.count = count};
+    *set = (item_set){.count = count, .least = items[0], .greatest = items[0]};
+    for (const rf_value *item = items; item < items + count; item++) {
+        set->least = rf_value_compare(type, item, &set->least) < 0 ? *item : set->least;
+        set->greatest = rf_value_compare(type, item, &set->greatest) > 0 ? *item : set->greatest;
+    }
     if (type->id == RF_TYPE_BOOL ||
         count <= (type->id == RF_TYPE_FLOAT ? SHORT_FLOAT_LIST : SHORT_LIST)) {
         rf_vector *vectors;
@@ -138,7 +136,7 @@ static rf_status make_set(rf_context *cx, rf_arena *arena, const rf_type *type,
     int32_t *ids;
     RF_TRY(vector_of(cx, arena, type, items, count, &all));
     if (all.bounds.known && (rf_i128)all.bounds.max - all.bounds.min < MOST_MEMBER_BITS)
-        return make_members(cx, arena, &all, &set->members);
+        return rf_members_make(cx, arena, &all, all.bounds, &set->members);
     RF_TRY(rf_groups_create(cx, arena, &type, 1, false, &groups));
     RF_ALLOC(cx, arena, ids, count);
     const rf_column keys = rf_column_flat(all);
@@ -166,4 +164,13 @@ rf_status rf_in_list_bind(rf_context *cx, rf_arena *arena, const rf_type *type,
     memcpy(options->text, rf_text_get(&text), (size_t)text.bytes.size);
     *out = (rf_bound_function){.function = &function, .type = &rf_type_bool, .options = options};
     return make_set(cx, arena, type, items, count, (item_set *)(words + set_word));
+}
+
+bool rf_in_list_range(const rf_function *function, const void *options, rf_value *least,
+                      rf_value *greatest) {
+    if (function->kernel != in_list)
+        return false;
+    *least = set_of(options)->least;
+    *greatest = set_of(options)->greatest;
+    return true;
 }

@@ -12,4 +12,8 @@ RF_MUST_CHECK rf_status rf_in_list_bind(rf_context *cx, rf_arena *arena, const r
                                         const rf_value *items, int64_t count,
                                         rf_bound_function *out, size_t *options_size);
 
+/* Whether a bound function is such a list, and if so its extremes. */
+bool rf_in_list_range(const rf_function *function, const void *options, rf_value *least,
+                      rf_value *greatest);
+
 #endif

@@ -206,13 +206,28 @@ static rf_status like(rf_context *cx, rf_arena *arena, const rf_call *call, rf_v
     return rf_give_flags(cx, arena, call, found, out);
 }
 
+enum { LIKE_BUILTIN, STARTS_WITH_BUILTIN };
+
+rf_string rf_required_start(const rf_function *function, rf_string argument) {
+    if (function == &rf_search_builtins[STARTS_WITH_BUILTIN].function)
+        return argument;
+    rf_string start = {argument.bytes, 0};
+    while (function == &rf_search_builtins[LIKE_BUILTIN].function && start.size < argument.size &&
+           argument.bytes[start.size] != '%' && argument.bytes[start.size] != '_')
+        start.size++;
+    return start;
+}
+
 const rf_builtin rf_search_builtins[] = {
-    {{"like", like, .takes_constants = true, .never_fails = true}, "ss", &rf_type_bool, 0},
+    [LIKE_BUILTIN] = {{"like", like, .takes_constants = true, .never_fails = true},
+                      "ss",
+                      &rf_type_bool,
+                      0},
+    [STARTS_WITH_BUILTIN] = {{"starts_with", search, .takes_constants = true, .never_fails = true},
+                             "ss",
+                             &rf_type_bool,
+                             STARTS_WITH},
     {{"like_escape", like, .takes_constants = true}, "sss", &rf_type_bool, 0},
-    {{"starts_with", search, .takes_constants = true, .never_fails = true},
-     "ss",
-     &rf_type_bool,
-     STARTS_WITH},
     {{"ends_with", search, .takes_constants = true, .never_fails = true},
      "ss",
      &rf_type_bool,

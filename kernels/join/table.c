@@ -4,30 +4,13 @@
 
 #include "kernels/base/thresholds.h"
 #include "kernels/compute/function.h"
-
-/* Without the instruction, which the baseline lacks, the compiler's builtin is a slow call. */
-RF_INLINE int count_ones(uint64_t word) {
-    word -= word >> 1 & 0x5555555555555555;
-    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-    return (int)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
-}
-
-static uint64_t span_of(const rf_key_set *set) {
-    return (uint64_t)set->bounds.max - (uint64_t)set->bounds.min;
-}
+#include "kernels/compute/members.h"
+#include "kernels/encoding/profile.h"
 
 /* Whether a bitmap is worth its bits. One that stays in cache may be far emptier. */
 static bool is_dense(uint64_t span, int64_t row_count) {
     const int64_t cached = rf_min64((1 << 16) + 1024 * row_count, 1 << 25);
-    return span < (uint64_t)rf_max64(cached, 128 * row_count);
-}
-
-RF_INLINE void set_members(const rf_vector *keys, rf_lane lane, int64_t low, uint64_t *members) {
-    const rf_vector own = *keys;
-    for (int64_t i = 0; i < own.count; i++) {
-        const int64_t offset = rf_lane_load(own.data, lane, i) - low;
-        members[offset >> 6] |= (uint64_t)rf_vector_is_valid(&own, i) << (offset & 63);
-    }
+    return span < (uint64_t)rf_min64(rf_max64(cached, 128 * row_count), RF_MAX_MEMBER_SPAN);
 }
 
 static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *key,
@@ -35,73 +18,43 @@ static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *
     const rf_vector *keys = &key->values;
     if (keys->lane > RF_LANE_I64 || rf_column_has_codes(key))
         return RF_OK;
-    set->bounds = keys->bounds.known ? keys->bounds : rf_vector_measure(cx, keys);
-    if (!is_dense(span_of(set), keys->count))
-        return RF_OK;
-    const int64_t bit_count = (int64_t)span_of(set) + 1;
-    uint64_t *members;
-    RF_NEW(cx, arena, members, rf_word_count(bit_count));
-    if (keys->lane == RF_LANE_I32)
-        set_members(keys, RF_LANE_I32, set->bounds.min, members);
+    set->rises = rf_vector_is_sorted(cx, keys, true);
+    if (set->rises)
+        set->bounds = (rf_bounds){true, rf_lane_load(keys->data, keys->lane, 0),
+                                  rf_lane_load(keys->data, keys->lane, keys->count - 1)};
     else
-        set_members(keys, keys->lane, set->bounds.min, members);
-    set->members = members;
-    set->member_count = cx->simd->reduce->count_bits(members, 0, bit_count);
+        set->bounds = keys->bounds.known ? keys->bounds : rf_vector_measure(cx, keys);
+    const uint64_t span = (uint64_t)set->bounds.max - (uint64_t)set->bounds.min;
+    if (!is_dense(span, keys->count))
+        return RF_OK;
+    set->member_count = keys->count;
+    set->members = (rf_members){set->bounds.min, set->bounds.max, NULL};
+    if (!set->rises || (uint64_t)keys->count <= span)
+        RF_TRY(rf_members_make(cx, arena, keys, set->bounds, &set->members));
+    if (!set->rises)
+        set->member_count = cx->simd->reduce->count_bits(set->members.bits, 0, (int64_t)span + 1);
+    if ((uint64_t)set->member_count > span)
+        set->members.bits = NULL;
     return RF_OK;
 }
 
 static rf_status rank_members(rf_context *cx, rf_arena *arena, rf_join_table *table) {
-    const rf_key_set *set = &table->sets[table->ranked_key];
-    const int64_t word_count = rf_word_count((int64_t)span_of(set) + 1);
-    int32_t *ranks, rank = 0;
+    const rf_members set = table->sets[table->ranked_key].members;
+    const int64_t word_count = set.bits ? rf_word_count(set.high - set.low + 1) : 0;
+    int32_t *ranks;
     RF_ALLOC(cx, arena, ranks, word_count);
-    for (int64_t word = 0; word < word_count; word++) {
-        ranks[word] = rank;
-        rank += count_ones(set->members[word]);
-    }
+    cx->simd->sets->count_before(set.bits, word_count, ranks);
     table->ranks = ranks;
     return RF_OK;
-}
-
-/* Has no branch on the data. In a full range, every value is a member and its offset is its rank.
- */
-RF_INLINE void rank_keys(const rf_join_table *table, const rf_vector *keys, rf_lane lane,
-                         int32_t *restrict ids) {
-    const rf_key_set set = table->sets[table->ranked_key];
-    const rf_vector own = *keys;
-    const uint64_t span = span_of(&set);
-    const bool is_full = (uint64_t)set.member_count > span;
-    const int32_t *ranks = table->ranks;
-    for (int64_t i = 0; i < own.count; i++) {
-        const rf_i128 key = rf_lane_load_wide(own.data, lane, i);
-        const uint64_t offset = (uint64_t)key - (uint64_t)set.bounds.min;
-        const bool is_inside =
-            (offset <= span) & (key == (int64_t)key) & rf_vector_is_valid(&own, i);
-        if (is_full) {
-            ids[i] = (int32_t)offset | (is_inside - 1);
-            continue;
-        }
-        const uint64_t word = (offset & -(uint64_t)is_inside) >> 6;
-        const uint64_t up_to_key = set.members[word] << (~offset & 63);
-        const int32_t is_member = is_inside & (int32_t)(up_to_key >> 63);
-        ids[i] = (ranks[word] + count_ones(up_to_key) - 1) | (is_member - 1);
-    }
 }
 
 static rf_status rank_column(rf_context *cx, rf_arena *scratch, const rf_join_table *table,
                              const rf_column *key, int32_t *ids) {
     rf_vector values;
     RF_TRY(rf_column_entry_values(cx, scratch, key, &values));
-    RF_TRY(rf_vector_to_computable(cx, scratch, &values, &values));
     rf_tally(cx, RF_COUNTER_KEYS_INDEXED, values.count);
-    switch (values.lane) {
-    case RF_LANE_I8: rank_keys(table, &values, RF_LANE_I8, ids); break;
-    case RF_LANE_I16: rank_keys(table, &values, RF_LANE_I16, ids); break;
-    case RF_LANE_I32: rank_keys(table, &values, RF_LANE_I32, ids); break;
-    case RF_LANE_I64: rank_keys(table, &values, RF_LANE_I64, ids); break;
-    default: rank_keys(table, &values, RF_LANE_I128, ids); break;
-    }
-    return RF_OK;
+    return rf_members_rank(cx, scratch, table->sets[table->ranked_key].members, table->ranks,
+                           &values, ids);
 }
 
 /* Takes the id from each entry whose key number `k` is not that of the id's one row. */
@@ -209,7 +162,8 @@ static rf_status index_keys(rf_context *cx, rf_arena *arena, rf_join_table *tabl
     for (int k = 0; k < table->key_count; k++) {
         const rf_key_set *set = &table->sets[k];
         table->ranked_key = k;
-        if (set->members && (table->key_count == 1 || set->member_count == table->row_count))
+        if (set->member_count > 0 &&
+            (table->key_count == 1 || set->member_count == table->row_count))
             return rank_members(cx, arena, table);
     }
     const rf_type **types;
@@ -217,6 +171,29 @@ static rf_status index_keys(rf_context *cx, rf_arena *arena, rf_join_table *tabl
     for (int k = 0; k < table->key_count; k++)
         types[k] = keys[k].values.type;
     return rf_groups_create(cx, arena, types, table->key_count, false, &table->groups);
+}
+
+static rf_status index_rows(rf_context *cx, rf_arena *arena, rf_join_table *table) {
+    const int64_t row_count = table->row_count;
+    rf_arena *work, *scratch;
+    RF_TRY(rf_arena_child(cx, arena, &work));
+    RF_TRY(rf_arena_child(cx, work, &scratch));
+    int32_t *ids;
+    RF_ALLOC(cx, work, ids, row_count);
+    if (table->key_count == 0)
+        memset(ids, 0, (size_t)row_count * sizeof *ids);
+    for (int64_t first = 0; table->key_count > 0 && first < row_count; first += RF_BATCH_ENTRIES) {
+        RF_TRY(rf_check_cancelled(cx));
+        rf_arena_reset(scratch);
+        const int64_t count = rf_min64(row_count - first, RF_BATCH_ENTRIES);
+        RF_TRY(number_rows(cx, scratch, table, table->keys, first, count, ids + first));
+    }
+    table->id_count = table->key_count == 0 ? 1
+                      : table->groups       ? rf_groups_count(table->groups)
+                                            : table->sets[table->ranked_key].member_count;
+    RF_TRY(list_rows(cx, arena, table, ids, row_count));
+    rf_arena_destroy(work);
+    return RF_OK;
 }
 
 rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *keys, int key_count,
@@ -228,26 +205,11 @@ rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *
         return RF_OK;
     for (int k = 0; k < key_count; k++)
         RF_TRY(describe_key(cx, arena, &keys[k], &sets[k]));
-    rf_arena *work, *scratch;
-    RF_TRY(rf_arena_child(cx, arena, &work));
-    RF_TRY(rf_arena_child(cx, work, &scratch));
-    int32_t *ids;
-    RF_ALLOC(cx, work, ids, row_count);
-    if (key_count == 0) {
-        memset(ids, 0, (size_t)row_count * sizeof *ids);
-        out->id_count = 1;
-    } else {
+    if (key_count > 0)
         RF_TRY(index_keys(cx, arena, out, keys));
-        for (int64_t first = 0; first < row_count; first += RF_BATCH_ENTRIES) {
-            RF_TRY(rf_check_cancelled(cx));
-            rf_arena_reset(scratch);
-            const int64_t count = rf_min64(row_count - first, RF_BATCH_ENTRIES);
-            RF_TRY(number_rows(cx, scratch, out, keys, first, count, ids + first));
-        }
-        out->id_count =
-            out->groups ? rf_groups_count(out->groups) : sets[out->ranked_key].member_count;
+    if (key_count == 1 && !out->groups && sets->rises) { /* each row is its own id */
+        out->id_count = row_count;
+        return RF_OK;
     }
-    RF_TRY(list_rows(cx, arena, out, ids, row_count));
-    rf_arena_destroy(work);
-    return RF_OK;
+    return index_rows(cx, arena, out);
 }

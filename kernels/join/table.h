@@ -16,9 +16,10 @@
 
 /* The values that one key has in the build. */
 typedef struct rf_key_set {
-    rf_bounds bounds;        /* known only for integers of up to 64 bits */
-    const uint64_t *members; /* bit (value - bounds.min); NULL if the range is too sparse */
-    int64_t member_count;
+    rf_bounds bounds;     /* known only for integers of up to 64 bits */
+    bool rises;           /* from each row to the next, as a table's own key does */
+    int64_t member_count; /* 0 if the range is too sparse for `members` */
+    rf_members members;   /* without bits if every value of the range is one */
 } rf_key_set;
 
 typedef struct rf_join_table {

@@ -160,15 +160,7 @@ static int64_t first_difference(const rf_string *strings, int64_t byte, uint64_t
 /* Up to `wanted` bytes from `byte` on, the first highest, and below them how many exist. */
 RF_INLINE uint64_t string_digit(rf_string string, int64_t byte, int wanted) {
     const int64_t left = string.size - byte, size = rf_min64(left, wanted);
-    uint64_t word = 0;
-    if (left >= 8) {
-        memcpy(&word, string.bytes + byte, 8);
-        word = __builtin_bswap64(word);
-    } else if (left > 0) { /* reads the last byte over again, rather than branch on the size */
-        for (int64_t i = 0; i < wanted; i++)
-            word |= (uint64_t)(uint8_t)string.bytes[byte + rf_min64(i, left - 1)] << (56 - 8 * i);
-        word &= ~(UINT64_MAX >> 8 * left);
-    }
+    const uint64_t word = rf_string_prefix((rf_string){string.bytes + byte, left});
     return word >> (64 - 8 * wanted) << SIZE_BITS | (uint64_t)size;
 }
 

@@ -39,6 +39,7 @@ typedef struct rf_join_tree {
     int string_count; /* of the columns that it may carry, those whose bytes a build would copy */
     int cross_count;  /* of joins without a key */
     rf_step *input;   /* of a leaf */
+    bool key_rises;   /* in a leaf */
     const struct rf_join_tree *probe, *build;
 } rf_join_tree;
 

@@ -14,8 +14,9 @@ enum { CACHED_ROWS = 1000 }; /* the strings of so few rows cost little to read i
 
 /* Against 1 for a row of the probe: a row of the build is copied, and hashed on one thread. */
 #define BUILD_COST 4.0
-#define STRING_COST 8.0 /* more for each string in it: copied, and later read out of order */
-#define MOST_ROWS 1e100 /* keeps products finite */
+#define RISING_BUILD_COST 1.5 /* if its key is in order, which spares numbering the rows */
+#define STRING_COST 8.0       /* more for each string in it: copied, and later read out of order */
+#define MOST_ROWS 1e100       /* keeps products finite */
 
 /* Within a side the class's keys are equal already, so they have only the values of the smallest.
  */
@@ -36,7 +37,8 @@ static bool separates(const rf_join_test *test, uint64_t a, uint64_t b) {
 }
 
 static double build_cost(const rf_join_tree *tree) {
-    return tree->rows * (BUILD_COST + STRING_COST * tree->string_count);
+    return tree->rows *
+           ((tree->key_rises ? RISING_BUILD_COST : BUILD_COST) + STRING_COST * tree->string_count);
 }
 
 static rf_join_tree join(const rf_join_graph *graph, const rf_join_tree *a, const rf_join_tree *b) {
@@ -145,6 +147,21 @@ static int count_strings(const rf_logical *plan, const rf_step *input) {
     return count;
 }
 
+/* Whether a table is joined by a column that rises from each row to the next. */
+static bool has_rising_key(const rf_logical *plan, const rf_join_graph *graph,
+                           const rf_step *input) {
+    for (int i = 0; input->kind == RF_STEP_SCAN && i < graph->classes.count; i++) {
+        for (int k = 0; k < graph->classes.items[i].keys.count; k++) {
+            const rf_join_key *key = &graph->classes.items[i].keys.items[k];
+            if (key->input == input && key->expr->kind == RF_EXPR_COLUMN &&
+                rf_lane_is_integer(key->expr->type->lane) &&
+                rf_slot_statistics(plan, key->expr->column)->is_unique)
+                return true;
+        }
+    }
+    return false;
+}
+
 rf_status rf_order_joins(rf_logical *plan, const rf_join_graph *graph, const rf_join_tree **out) {
     int count = graph->inputs.count;
     rf_join_tree *leaves;
@@ -157,6 +174,7 @@ rf_status rf_order_joins(rf_logical *plan, const rf_join_graph *graph, const rf_
             .tables = input->tables, .rows = rf_estimate_rows(plan, input), .input = input};
         leaves[i].largest = largest_of(graph, input);
         leaves[i].string_count = count_strings(plan, input);
+        leaves[i].key_rises = has_rising_key(plan, graph, input);
         trees[i] = &leaves[i];
     }
     for (; count > EXACT_LIMIT; count--)

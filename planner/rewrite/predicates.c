@@ -166,20 +166,3 @@ rf_status rf_implied_predicate(rf_logical *plan, const rf_expr *predicate, uint6
     }
     return rf_connect(plan, RF_EXPR_OR, alternatives, out);
 }
-
-bool rf_predicate_hint(const rf_expr *predicate, rf_scan_hint *out) {
-    const rf_expr *operand;
-    rf_range range;
-    if (!rf_expr_as_range(predicate, &operand, &range) || operand->kind != RF_EXPR_COLUMN ||
-        !rf_lane_is_integer(operand->type->lane))
-        return false;
-    rf_i128 least, greatest;
-    rf_type_range(operand->type, &least, &greatest);
-    range.low = range.low < least ? least : range.low;
-    range.high = range.high > greatest ? greatest : range.high;
-    if (range.low > range.high)
-        range = (rf_range){1, 0};
-    *out = (rf_scan_hint){
-        .column = operand->column, .low = (int64_t)range.low, .high = (int64_t)range.high};
-    return range.low >= INT64_MIN && range.high <= INT64_MAX;
-}

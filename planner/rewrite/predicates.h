@@ -24,9 +24,6 @@ RF_MUST_CHECK rf_status rf_implied_predicate(rf_logical *plan, const rf_expr *pr
 RF_MUST_CHECK rf_status rf_connect(rf_logical *plan, rf_expr_kind kind, rf_exprs predicates,
                                    const rf_expr **out);
 
-/* Whether the predicate bounds a column in a way that a scan can use. */
-bool rf_predicate_hint(const rf_expr *predicate, rf_scan_hint *out);
-
 static inline bool rf_is_equality(const rf_expr *expr) {
     return expr->kind == RF_EXPR_CALL && expr->function == &rf_function_compare[RF_EQ];
 }

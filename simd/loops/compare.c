@@ -12,6 +12,7 @@ RF_INLINE void range_in(rf_lane lane, const void *values, int64_t count, int64_t
     for (int64_t first = 0; first < count; first += 64) {
         const char *block = block_at(values, width, first, count, &spare);
         uint64_t outside = 0;
+        fetch_ahead(block, width);
         for (int i = 0; i < 64; i += lanes_of(width)) {
             const reg shifted = wrapping_add(load(block, width, i), shift, width);
             outside |= to_bits(less(limit, shifted, width), width) << i;
@@ -90,51 +91,6 @@ static void changes(const void *values, int width, int64_t count, uint64_t *out)
     out[last >> 6] &= rf_low_bits((last & 63) + 1);
 }
 
-/* A table of up to 128 bits fits one byte shuffle: one picks the byte, another the bit in it. */
-RF_INLINE uint64_t look_up_bytes(reg table, const char *indices) {
-    const reg bit_of = splat((int64_t)0x8040201008040201, 8);
-    uint64_t word = 0;
-    for (int i = 0; i < 64; i += lanes_of(1)) {
-        const reg index = load(indices, 1, i);
-        const reg byte = SIMDE(shuffle_epi8)(table, (reg)((reg_u64)index >> 3) & splat(15, 1));
-        const reg bit = SIMDE(shuffle_epi8)(bit_of, index);
-        word |= to_bits(equal(byte & bit, bit, 1), 1) << i;
-    }
-    return word;
-}
-
-/* Fetches the 32 bits around each index, one at a time, and then tests them all together. */
-RF_INLINE uint64_t look_up_words(rf_lane lane, const uint64_t *table, const char *indices) {
-    uint32_t found[64];
-    for (int i = 0; i < 64; i++)
-        memcpy(&found[i], value_at(table, 4, rf_lane_load(indices, lane, i) >> 5), 4);
-    for (int i = 0; i < 64; i++)
-        found[i] = (uint32_t)0 - (found[i] >> ((uint32_t)rf_lane_load(indices, lane, i) & 31) & 1);
-    uint64_t word = 0;
-    for (int i = 0; i < 64; i += lanes_of(4))
-        word |= to_bits(load(found, 4, i), 4) << i;
-    return word;
-}
-
-RF_INLINE void look_up_in(rf_lane lane, const uint64_t *table, int64_t table_count,
-                          const void *indices, int64_t count, uint64_t *out) {
-    const uint64_t start[2] = {table[0], table_count > 64 ? table[1] : 0};
-    const reg small_table = splat_from(start, 16);
-    spare_block spare;
-    for (int64_t first = 0; first < count; first += 64) {
-        const char *block = block_at(indices, rf_lane_width(lane), first, count, &spare);
-        const uint64_t word = lane == RF_LANE_I8 ? look_up_bytes(small_table, block)
-                                                 : look_up_words(lane, table, block);
-        *out++ = word & rf_low_bits(count - first);
-    }
-}
-
-static void look_up(const uint64_t *table, int64_t table_count, const void *indices, rf_lane lane,
-                    int64_t count, uint64_t *out) {
-    if (count > 0)
-        WITH_LANE(lane, look_up_in, table, table_count, indices, count, out);
-}
-
 static void find_bytes(const char *bytes, int64_t count, const char wanted[4], uint64_t *out) {
     const reg a = splat(wanted[0], 1), b = splat(wanted[1], 1);
     const reg c = splat(wanted[2], 1), d = splat(wanted[3], 1);
@@ -151,4 +107,4 @@ static void find_bytes(const char *bytes, int64_t count, const char wanted[4], u
     }
 }
 
-TABLE(compare) = {range, pairs, changes, look_up, find_bytes};
+TABLE(compare) = {range, pairs, changes, find_bytes};

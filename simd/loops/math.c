@@ -65,17 +65,31 @@ RF_INLINE reg load_as(rf_lane lane, rf_lane from, const char *block, int i) {
     return from == lane ? load(block, rf_lane_width(lane), i) : load_widened(block, from, lane, i);
 }
 
-RF_INLINE void compute_all(rf_lane b_lane, rf_lane a_lane, rf_lane lane, rf_arithmetic op,
-                           operand *a, operand *b, int64_t count, void *out) {
+RF_INLINE void compute_block(rf_lane b_lane, rf_lane a_lane, rf_lane lane, rf_arithmetic op,
+                             const char *a, const char *b, int64_t count, char *out) {
     const int width = rf_lane_width(lane);
+    /* Few CPUs multiply 64 bits as fast as they multiply 32 into 64. */
+    const bool widens = op == RF_MULTIPLY && lane == RF_LANE_I64 && a_lane < lane && b_lane < lane;
+    for (int i = 0; i < count; i += lanes_of(width)) {
+        const reg x = load_as(lane, a_lane, a, i), y = load_as(lane, b_lane, b, i);
+        store(out, width, i, widens ? SIMDE(mul_epi32)(x, y) : compute(lane, op, x, y));
+    }
+}
+
+RF_INLINE void compute_all(rf_lane b_lane, rf_lane a_lane, rf_lane lane, rf_arithmetic op,
+                           operand *a, operand *b, int64_t count, char *out) {
     if (a_lane > lane || b_lane > lane) /* never so; this keeps those loops from being compiled */
         return;
-    for (int64_t first = 0; first < count; first += 64) {
+    for (int64_t first = 0; first < count;
+         first += 64, out += (ptrdiff_t)64 * rf_lane_width(lane)) {
         const char *x = operand_block(a, rf_lane_width(a_lane), first, count);
         const char *y = operand_block(b, rf_lane_width(b_lane), first, count);
-        for (int i = 0; i < 64 && first + i < count; i += lanes_of(width))
-            store(out, width, first + i,
-                  compute(lane, op, load_as(lane, a_lane, x, i), load_as(lane, b_lane, y, i)));
+        fetch_ahead(x, rf_lane_width(a_lane));
+        fetch_ahead(y, rf_lane_width(b_lane));
+        if (first + 64 <= count)
+            compute_block(b_lane, a_lane, lane, op, x, y, 64, out);
+        else
+            compute_block(b_lane, a_lane, lane, op, x, y, count - first, out);
     }
 }
 

@@ -64,13 +64,13 @@ static int64_t compress(const void *values, int width, const uint64_t *mask, int
  * where the bits are. A fuller one compresses the block's own row numbers. */
 RF_INLINE int64_t positions_in(rf_lane lane, const uint64_t *mask, int64_t count, int64_t base,
                                char *out) {
-    enum { FEW = 8 };
+    enum { FEW = REGISTER_BYTES == 64 ? 4 : 8 };
     const int width = rf_lane_width(lane);
     int64_t found = 0;
     for (int64_t first = 0; first < count; first += 64) {
         uint64_t bits = rf_bits_word(mask, first >> 6, count);
         const int set_count = __builtin_popcountll(bits);
-        if (set_count <= FEW && (REGISTER_BYTES < 64 || lane == RF_LANE_I64)) {
+        if (set_count <= FEW) {
             for (int i = 0; i < FEW; i++, bits &= bits - 1)
                 rf_lane_store(out, lane, found + i,
                               (int64_t)((uint64_t)(base + first) +
@@ -113,19 +113,8 @@ static void gather(const void *values, int width, const void *indices, rf_lane l
 static void gather_small(const int32_t table[RF_SMALL_TABLE], const int32_t *indices, int64_t count,
                          int32_t *out) {
     int64_t done = 0;
-#if REGISTER_BYTES > 16
-    const reg low = load(table, 4, 0);
-    for (; done + lanes_of(4) <= count; done += lanes_of(4)) {
-        const reg index = load(indices, 4, done);
-#if REGISTER_BYTES == 64
-        store(out, 4, done, _mm512_permutexvar_epi32(index, low));
-#else
-        store(out, 4, done,
-              where(less(index, splat(8, 4), 4), simde_mm256_permutevar8x32_epi32(low, index),
-                    simde_mm256_permutevar8x32_epi32(load(table, 4, 8), index)));
-#endif
-    }
-#endif
+    for (; done + lanes_of(4) <= count; done += lanes_of(4))
+        store(out, 4, done, pick_small(table, load(indices, 4, done)));
     gather(table, 4, indices + done, RF_LANE_I32, count - done, out + done);
 }
 
@@ -167,4 +156,22 @@ static void deposit(const uint64_t *bits, const uint64_t *mask, int64_t count, u
     }
 }
 
-TABLE(move) = {compress, positions, gather, gather_small, blend, deposit};
+RF_INLINE void point_in(rf_lane lane, const char *bytes, const void *restrict offsets,
+                        int64_t count, int64_t *restrict out) {
+    for (int64_t first = 0; first < count; first += 64) {
+        fetch_ahead(value_at(offsets, rf_lane_width(lane), first), rf_lane_width(lane));
+        for (int64_t i = first; i < rf_min64(first + 64, count); i++) {
+            out[2 * i] = (int64_t)(intptr_t)bytes + rf_lane_load(offsets, lane, i);
+            out[2 * i + 1] = rf_lane_load(offsets, lane, i + 1) - rf_lane_load(offsets, lane, i);
+        }
+    }
+}
+
+static void point(const char *bytes, const void *offsets, rf_lane lane, int64_t count, void *out) {
+    if (lane == RF_LANE_I32)
+        point_in(RF_LANE_I32, bytes, offsets, count, out);
+    else
+        point_in(RF_LANE_I64, bytes, offsets, count, out);
+}
+
+TABLE(move) = {compress, positions, gather, gather_small, blend, deposit, point};

@@ -11,9 +11,10 @@
 
 #if defined(__AVX512F__)
 #include <simde/x86/avx512/madd.h>
+#include <simde/x86/avx512/maddubs.h>
 #include <simde/x86/avx512/max.h>
 #include <simde/x86/avx512/min.h>
-#include <simde/x86/avx512/sad.h>
+#include <simde/x86/avx512/mul.h>
 #include <simde/x86/avx512/shuffle.h>
 #define REGISTER_BYTES 64
 #define SIMDE(operation) simde_mm512_##operation
@@ -92,6 +93,14 @@ RF_INLINE const char *block_at(const void *values, int width, int64_t first, int
         return value_at(values, width, first);
     memset(spare->bytes, 0, (size_t)width * 64);
     return memcpy(spare->bytes, value_at(values, width, first), (size_t)((end - first) * width));
+}
+
+/* Asks for the block that lies some way after `block`. Near the end of a batch that is the start of
+ * the next, so memory keeps coming while the operators do their bookkeeping. */
+RF_INLINE void fetch_ahead(const char *block, int width) {
+    enum { AHEAD_BYTES = 2048 };
+    for (int line = 0; line < width; line++)
+        __builtin_prefetch(block + AHEAD_BYTES + (ptrdiff_t)64 * line);
 }
 
 RF_INLINE reg splat(int64_t value, int width) {
@@ -277,6 +286,22 @@ RF_INLINE reg where_bits(uint64_t bits, reg a, reg b, int width) {
 }
 
 #endif
+
+/* The 32-bit value of `table` at each index. It has RF_SMALL_TABLE of them, and all are read. */
+RF_INLINE reg pick_small(const void *table, reg indices) {
+#if REGISTER_BYTES == 64
+    return _mm512_permutexvar_epi32(indices, load(table, 4, 0));
+#elif REGISTER_BYTES == 32
+    return where(less(indices, splat(8, 4), 4),
+                 simde_mm256_permutevar8x32_epi32(load(table, 4, 0), indices),
+                 simde_mm256_permutevar8x32_epi32(load(table, 4, 8), indices));
+#else
+    int32_t picked[4];
+    for (int i = 0; i < 4; i++)
+        memcpy(&picked[i], value_at(table, 4, ((reg_i32)indices)[i]), 4);
+    return load(picked, 4, 0);
+#endif
+}
 
 /* Defines this instruction set's part of the dispatch table: see tables.h. */
 #define TABLE_NAME(part, isa) rf_simd_##part##_##isa

@@ -21,68 +21,86 @@ static int64_t count_bits(const uint64_t *mask, int64_t first, int64_t end) {
            __builtin_popcountll(mask[last] & ~rf_low_bits(end - last * 64));
 }
 
-/* An exact sum in 64-bit lanes. Values are biased to be unsigned. `whole` adds each 64-bit lane and
- * may wrap; `upper` adds only the upper halves, cannot wrap, and so tells what `whole` has lost. */
+/* An exact sum of up to EXACT_COUNT values that never widens them. `whole` adds them and may wrap.
+ * `top` adds only their highest 16 bits, cannot wrap, and so tells what `whole` has lost. Values of
+ * 8 and 16 bits are first added in groups that fill 32, where they cannot wrap at all. */
+enum { EXACT_COUNT = 1 << 16 };
+
 typedef struct exact_sum {
-    reg_u64 whole, upper;
+    reg whole;
+    reg_i32 top;
 } exact_sum;
 
 RF_INLINE void exact_add(exact_sum *sum, reg values, int width) {
-    if (width == 1) {
-        sum->whole += (reg_u64)SIMDE(sad_epu8)(values ^ splat(INT8_MIN, 1), splat(0, 1));
-        return;
-    }
-    if (width == 2)
-        values = SIMDE(madd_epi16)(values, splat(1, 2)); /* pairs, as 32-bit values */
-    const reg_u64 biased =
-        (reg_u64)(values ^ (width == 8 ? splat(INT64_MIN, 8) : splat(INT32_MIN, 4)));
-    sum->whole += biased;
-    sum->upper += biased >> 32;
+    if (width == 1)
+        values = SIMDE(maddubs_epi16)(splat(1, 1), values);
+    if (width <= 2)
+        values = SIMDE(madd_epi16)(values, splat(1, 2));
+    else
+        sum->top += (reg_i32)values >> 16;
+    sum->whole = wrapping_add(sum->whole, values, width == 8 ? 8 : 4);
 }
 
-RF_INLINE rf_i128 exact_total(const exact_sum *sum, int width, int64_t value_count) {
-    uint64_t whole = 0, upper = 0;
-    for (int i = 0; i < lanes_of(8); i++) {
-        whole += sum->whole[i];
-        upper += sum->upper[i];
+RF_INLINE rf_i128 exact_total(exact_sum a, exact_sum b, int width) {
+    const reg wholes = wrapping_add(a.whole, b.whole, width == 8 ? 8 : 4);
+    const reg_i32 tops = a.top + b.top;
+    if (width == 8) {
+        uint64_t whole = 0;
+        int64_t top = 0;
+        for (int i = 0; i < lanes_of(8); i++) {
+            whole += ((reg_u64)wholes)[i];
+            top += ((reg_i64)tops)[i] >> 32;
+        }
+        return (rf_i128)top * (INT64_C(1) << 48) + (whole - ((uint64_t)top << 48));
     }
-    const rf_i128 lower = whole - (upper << 32), count = value_count;
-    switch (width) {
-    case 1: return lower - (count << 7);
-    case 2: return lower + upper - (count << 30);
-    case 4: return lower + upper - (count << 31);
-    default: return lower + ((rf_i128)upper << 32) - (count << 63);
+    uint32_t whole = 0;
+    int32_t top = 0;
+    for (int i = 0; i < lanes_of(4); i++) {
+        whole += ((reg_u32)wholes)[i];
+        top += tops[i];
+    }
+    return width <= 2 ? (int32_t)whole : (int64_t)top * 65536 + (whole - ((uint32_t)top << 16));
+}
+
+/* An addition takes two cycles on some CPUs, so two sums take turns. */
+RF_INLINE void add_block(exact_sum sums[2], const char *block, int width, bool is_masked,
+                         uint64_t bits) {
+#pragma GCC unroll 32
+    for (int i = 0; i < 64; i += lanes_of(width)) {
+        const reg lanes = load(block, width, i);
+        exact_add(&sums[i / lanes_of(width) % 2],
+                  is_masked ? where_bits(bits >> i, lanes, splat(0, 1), width) : lanes, width);
     }
 }
 
 RF_INLINE rf_i128 sum_in(rf_lane lane, const void *values, const uint64_t *mask, int64_t first,
                          int64_t end) {
     const int width = rf_lane_width(lane);
-    exact_sum sum = {{0}, {0}};
-    int64_t added = 0;
-    spare_block spare;
-    for (int64_t at = first & ~INT64_C(63); at < end; at += 64) {
-        const uint64_t bits = selected_bits(mask, at, first, end);
-        if (!bits)
-            continue;
-        const char *block = block_at(values, width, at, end, &spare);
-        for (int i = 0; i < 64; i += lanes_of(width)) {
-            const reg lanes = load(block, width, i);
-            exact_add(&sum,
-                      !mask && bits == UINT64_MAX
-                          ? lanes
-                          : where_bits(bits >> i, lanes, splat(0, 1), width),
-                      width);
-        }
-        added += 64;
+    const int64_t body = rf_word_count(first) * 64, tail = rf_max64(end & ~INT64_C(63), body);
+    exact_sum sums[2] = {{{0}, {0}}, {{0}, {0}}};
+    for (int64_t at = body; at < tail; at += 64) {
+        fetch_ahead(value_at(values, width, at), width);
+        if (!mask || mask[at >> 6])
+            add_block(sums, value_at(values, width, at), width, mask, mask ? mask[at >> 6] : 0);
     }
-    return exact_total(&sum, width, added);
+    spare_block spare;
+    const int64_t edges[] = {first < body ? body - 64 : end, tail};
+    for (int i = 0; i < 2; i++)
+        if (edges[i] < end)
+            add_block(sums, block_at(values, width, edges[i], end, &spare), width, true,
+                      selected_bits(mask, edges[i], first, end));
+    return exact_total(sums[0], sums[1], width);
 }
 
 static rf_i128 sum(const void *values, rf_lane lane, const uint64_t *mask, int64_t first,
                    int64_t end) {
-    return mask ? WITH_LANE(lane, sum_in, values, mask, first, end)
-                : WITH_LANE(lane, sum_in, values, NULL, first, end);
+    rf_i128 total = 0;
+    for (int64_t stop; first < end; first = stop) {
+        stop = rf_min64(first + EXACT_COUNT, end);
+        total += mask ? WITH_LANE(lane, sum_in, values, mask, first, stop)
+                      : WITH_LANE(lane, sum_in, values, NULL, first, stop);
+    }
+    return total;
 }
 
 /* Halves long ranges, so that no value goes through more than about 300 roundings. */

@@ -132,7 +132,7 @@ Test(query, tells_the_scan_which_keys_can_match) {
     add_table("ends", array_of("l", "-1000 1000"), array_of("l", "0 0"));
     expect_query("select count(*) from many m join ends e on m.k = e.k", 1);
     expect_row(0, "0");
-    cr_assert_eq(counter("keys_indexed"), 2); /* the build's own */
+    cr_assert_eq(counter("keys_indexed"), 0);
 }
 
 Test(query, matches_strings_of_two_layouts) {

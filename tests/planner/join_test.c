@@ -40,7 +40,7 @@ Test(join, equalities_that_are_only_implied_are_joined_on) {
                  "1>(items[item weight]))))");
     EXPECT_SHAPE(
         "select count(*) from sales s, items i where s.item = i.item and s.amount = i.item",
-        "Aggregate(HashJoin(items[item], Filter<item = amount>(sales[item amount])))");
+        "Aggregate(HashJoin(Filter<item = amount>(sales[item amount]), items[item]))");
 }
 
 static int count_joins_with_keys(const rf_node *node) {

@@ -144,7 +144,7 @@ static void check_tests(trial *t) {
              *bytes = output(t, t->count);
     const char *text = values;
     t->simd->compare->changes(values, t->width, t->count, changes);
-    t->simd->compare->look_up(table, table_count, indices, t->lane, t->count, found);
+    t->simd->sets->look_up(table, table_count, indices, t->lane, t->count, found);
     t->simd->compare->find_bytes(text, t->count, "\x01\x80\x01\x7F", bytes);
     for (int64_t i = 0; i < t->count; i++) {
         CHECK(t, rf_bit(changes, i) ==
@@ -158,6 +158,41 @@ Test(loops, changes_look_ups_and_bytes) {
     for_all_trials(check_tests);
 }
 
+static void check_sets(trial *t) {
+    const int64_t span = random_between(&t->random, 0, random_one_in(&t->random, 2) ? 300 : 5000);
+    const int64_t starts[] = {0, -100, INT32_MIN, INT32_MAX - span, INT64_MIN, INT64_MAX - span};
+    const int64_t low = starts[random_between(&t->random, 0, t->lane == RF_LANE_I64 ? 5 : 3)];
+    const rf_members set = {low, low + span, some_bits(t, span + 1)},
+                     full = {low, low + span, NULL};
+    const bool rises = random_one_in(&t->random, 2);
+    t->count *= 3; /* several stretches */
+    void *values = some_values(t, rf_lane_width(t->lane), t->count);
+    for (int64_t i = 0; i < t->count; i++) {
+        const int64_t offset =
+            rises ? i * span / t->count : random_between(&t->random, -9, span + 9);
+        if (!random_one_in(&t->random, 200))
+            rf_lane_store(values, t->lane, i, (int64_t)((uint64_t)low + (uint64_t)offset));
+    }
+    uint64_t *found = output(t, rf_word_count(t->count) * 8);
+    int32_t *before = output(t, rf_word_count(span + 1) * 4), *ranks = output(t, t->count * 4),
+            *offsets = output(t, t->count * 4);
+    t->simd->sets->members(set, values, t->lane, t->count, found);
+    t->simd->sets->count_before(set.bits, rf_word_count(span + 1), before);
+    t->simd->sets->ranks(set, before, values, t->lane, t->count, ranks);
+    t->simd->sets->ranks(full, NULL, values, t->lane, t->count, offsets);
+    for (int64_t i = 0; i < t->count; i++) {
+        const int64_t value = rf_lane_load(values, t->lane, i);
+        const int64_t offset = set.low <= value && value <= set.high ? value - low : -1;
+        const bool is_member = offset >= 0 && rf_bit(set.bits, offset);
+        CHECK(t, rf_bit(found, i) == is_member && offsets[i] == offset);
+        CHECK(t, ranks[i] == (is_member ? t->simd->reduce->count_bits(set.bits, 0, offset) : -1));
+    }
+}
+
+Test(loops, members_and_ranks) {
+    for_all_trials(check_sets);
+}
+
 static void check_math(trial *t) {
     const int width = rf_lane_width(t->lane);
     const void *a = some_values(t, width, t->count), *b = some_values(t, width, t->count);
@@ -167,12 +202,13 @@ static void check_math(trial *t) {
     const rf_lane to = (rf_lane)random_between(&t->random, RF_LANE_I8, RF_LANE_I128);
     void *results = output(t, t->count * width),
          *converted = output(t, t->count * rf_lane_width(to));
+    const rf_lane a_lane = (rf_lane)random_between(&t->random, RF_LANE_I8, t->lane);
     const rf_lane b_lane = (rf_lane)random_between(&t->random, RF_LANE_I8, t->lane);
-    t->simd->math->arithmetic(op, (rf_operand){a, t->lane, a_step}, (rf_operand){b, b_lane, b_step},
+    t->simd->math->arithmetic(op, (rf_operand){a, a_lane, a_step}, (rf_operand){b, b_lane, b_step},
                               t->lane, t->count, results);
     t->simd->math->convert(a, from, to, t->count, converted);
     for (int64_t i = 0; i < t->count; i++) {
-        const rf_i128 x = rf_lane_load(a, t->lane, i * a_step),
+        const rf_i128 x = rf_lane_load(a, a_lane, i * a_step),
                       y = rf_lane_load(b, b_lane, i * b_step);
         const rf_i128 exact = op == RF_ADD ? x + y : op == RF_SUBTRACT ? x - y : x * y;
         const rf_i128 whole = rf_lane_load_wide(a, from, i);
@@ -215,6 +251,23 @@ static void check_reductions(trial *t) {
 
 Test(loops, reductions) {
     for_all_trials(check_reductions);
+}
+
+Test(loops, long_sums_of_extremes_are_exact) {
+    static const char *const sets[] = {"baseline", "avx2", "avx512"};
+    enum { COUNT = 200000 };
+    void *values = malloc((size_t)COUNT * 8);
+    for (int round = 0; round < 8; round++) {
+        const rf_lane lane = (rf_lane)(round / 2);
+        const int64_t most = (int64_t)rf_low_bits(8 * rf_lane_width(lane) - 1);
+        const int64_t value = round % 2 ? most : -most - 1;
+        for (int64_t i = 0; i < COUNT; i++)
+            rf_lane_store(values, lane, i, value);
+        for (int set = 0; set < 3; set++)
+            cr_assert(rf_simd_capped(sets[set])->reduce->sum(values, lane, NULL, set, COUNT) ==
+                      (rf_i128)value * (COUNT - set));
+    }
+    free(values);
 }
 
 static void check_moves(trial *t) {

@@ -65,27 +65,29 @@ static void close_feed(void *state) {
     free(cursor);
 }
 
+/* These compute without a sign, so that a fuzzer's large values wrap. */
+
 static rf_status twice(void *context, const void *const *args, rf_outputs *out, rf_error *error) {
     (void)error;
     ((workload *)context)->function_values += out->count;
     for (int64_t i = 0; i < out->count; i++)
-        ((int64_t *)out->values)[i] = 2 * ((const int64_t *)args[0])[i];
+        ((uint64_t *)out->values)[i] = 2 * ((const uint64_t *)args[0])[i];
     return RF_OK;
 }
 
 static rf_status add_total(void *context, const rf_inputs *inputs, rf_error *error) {
     (void)error;
     ((workload *)context)->aggregate_values += inputs->count;
-    const int64_t *values = inputs->values;
+    const uint64_t *values = inputs->values;
     for (int64_t i = 0; i < inputs->count; i++)
-        *(int64_t *)inputs->states[i] +=
-            values[i] * (inputs->row_counts ? inputs->row_counts[i] : 1);
+        *(uint64_t *)inputs->states[i] +=
+            values[i] * (uint64_t)(inputs->row_counts ? inputs->row_counts[i] : 1);
     return RF_OK;
 }
 
 static rf_status merge_total(void *context, void *state, const void *other, rf_error *error) {
     (void)context, (void)error;
-    *(int64_t *)state += *(const int64_t *)other;
+    *(uint64_t *)state += *(const uint64_t *)other;
     return RF_OK;
 }
 

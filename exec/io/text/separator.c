@@ -48,8 +48,8 @@ rf_status rf_take_sample(rf_context *cx, rf_arena *scratch, const rf_delimited *
     return RF_OK;
 }
 
-/* The share of the rows that have the commonest width; a little more if the first is among them.
- * Where only stray rows of a one-column file hold the candidate, that is no table: 0. */
+/* The share of the rows that have the commonest width, in which the first counts one and a half
+ * times. Where only stray rows of a one-column file hold the candidate, that is no table: 0. */
 static double score(const rf_sample *sample, const rf_delimited *file) {
     if (sample->width == 1)
         return 0;
@@ -67,8 +67,8 @@ static double score(const rf_sample *sample, const rf_delimited *file) {
     const bool ends_as_table = stretch >= 2 && stretch == longest_stretch;
     if (rf_sample_width(sample, first) == 1 && 2 * (int64_t)count < filled_rows && !ends_as_table)
         return 0;
-    const double share =
-        (count + 0.5 * (rf_sample_width(sample, first) == sample->width)) / (double)filled_rows;
+    const double share = (count + 0.5 * (rf_sample_width(sample, first) == sample->width)) /
+                         ((double)filled_rows + 0.5);
     const bool ends_in_open_quote =
         sample->rows.count < ENOUGH_ROWS && sample->rows.end < file->end;
     if (sample->rows.malformed_count || ends_in_open_quote)
