@@ -4,35 +4,36 @@
  * the order of their first rows whatever the thread count: every thread notes which groups it
  * founded in which morsel, and those notes are replayed in morsel order.
  *
+ * Where the groups are too many for that to be quick, aggregate_partitions.h takes over.
+ *
  * On sorted keys a group is finished once its key has passed, so the table is emptied as it goes.
  */
 #include <stdlib.h>
 
 #include "exec/expr/evaluate.h"
-#include "exec/operators/aggregate_table.h"
+#include "exec/operators/aggregate_partitions.h"
 #include "exec/operators/computing.h"
+#include "exec/operators/ordinals.h"
+#include "kernels/base/thresholds.h"
 
 typedef struct aggregate_node {
     rf_computing_node computing; /* of the keys, then the arguments */
     rf_aggregate_spec spec;
 } aggregate_node;
 
-/* The groups [first, end) of one thread's table were founded in this morsel. */
-typedef struct founding {
-    int64_t morsel, first, end;
-    const struct partial *by;
-} founding;
-
 typedef struct partial {
     _Alignas(64) rf_evaluator *evaluator; /* NULL until the thread has had a batch */
-    rf_aggregate_table table;
-    rf_buffer foundings;
+    rf_partial gathered;
+    int64_t morsel, next_ordinal;
+    bool is_crowded;     /* it deals its rows into partitions */
     int32_t *merged_ids; /* of its groups in the first table; NULL for that table itself */
 } partial;
 
 typedef struct aggregate_operator {
     rf_operator base;
     partial *partials;
+    int partial_count;
+    rf_partitions *_Atomic partitions; /* made by the first thread that needs them */
     bool streams, has_read_all;
     /* The finished groups that are being handed out. */
     rf_vector *results;
@@ -47,7 +48,7 @@ static rf_status start_partial(rf_context *cx, rf_arena *arena, const aggregate_
                                partial *own) {
     RF_TRY(rf_evaluator_create(cx, arena, node->computing.exprs, node->computing.expr_count,
                                &own->evaluator));
-    return rf_aggregate_table_init(cx, arena, &node->spec, &own->table);
+    return rf_aggregate_table_init(cx, arena, &node->spec, &own->gathered.table);
 }
 
 /* A trace sees what is folded: the keys, then the arguments. */
@@ -56,50 +57,89 @@ static rf_status fold(rf_operator *op, rf_context *cx, rf_arena *scratch, rf_agg
     const rf_run_options *options = &op->worker->run->options;
     if (options->trace)
         RF_TRY(options->trace(options->trace_state, op, values));
-    return rf_aggregate_table_add(cx, scratch, table, values);
+    const int32_t *ids;
+    return rf_aggregate_table_add(cx, scratch, table, values, &ids);
 }
 
-static rf_status note_founding(rf_worker *worker, partial *own, int64_t morsel, int64_t first) {
-    const founding note = {morsel, first, rf_aggregate_table_size(&own->table), own};
-    return note.end > first
-               ? rf_buffer_append(worker->cx, worker->arena, &own->foundings, &note, sizeof note)
-               : RF_OK;
+static bool can_partition(const aggregate_operator *self, const rf_aggregate_spec *spec) {
+    for (int i = 0; i < spec->measure_count; i++)
+        if (spec->measures[i].is_distinct)
+            return false;
+    return !self->base.worker->run->options.trace;
+}
+
+static rf_status add_to_table(aggregate_operator *self, rf_worker *worker, rf_arena *scratch,
+                              const rf_batch *values) {
+    rf_context *cx = worker->cx;
+    partial *own = &self->partials[worker->index];
+    rf_aggregate_table *table = &own->gathered.table;
+    const int64_t hashed = cx->counters[RF_COUNTER_KEYS_HASHED];
+    rf_founding note = {own->next_ordinal, rf_aggregate_table_size(table), .worker = worker->index};
+    RF_TRY(fold(&self->base, cx, scratch, table, values));
+    note.end = rf_aggregate_table_size(table);
+    if (note.end == note.first)
+        return RF_OK;
+    own->next_ordinal += note.end - note.first;
+    const int64_t most = values->selection.selected_count - values->selection.selected_count / 4;
+    own->is_crowded |= note.end / RF_CACHED_GROUP_BATCHES >= worker->run->options.batch_entries &&
+                       note.end - note.first >= most &&
+                       cx->counters[RF_COUNTER_KEYS_HASHED] - hashed >= most &&
+                       !rf_groups_are_dense(table->groups) && can_partition(self, table->spec);
+    return rf_buffer_append(cx, worker->arena, &own->gathered.foundings, &note, sizeof note);
+}
+
+static rf_status add_to_partitions(aggregate_operator *self, rf_worker *worker, rf_arena *scratch,
+                                   const rf_batch *values) {
+    partial *own = &self->partials[worker->index];
+    const rf_aggregate_table *table = &own->gathered.table;
+    if (!self->partitions) {
+        rf_partitions *made, *none = NULL;
+        RF_TRY(rf_partitions_create(worker, table->spec, self->partial_count, &made));
+        atomic_compare_exchange_strong(&self->partitions, &none, made);
+    }
+    const int64_t ordinal = own->next_ordinal;
+    own->next_ordinal += values->selection.selected_count;
+    return rf_partitions_add(self->partitions, worker, scratch, table, values, ordinal);
 }
 
 static rf_status consume(void *state, rf_worker *worker, rf_arena *scratch, const rf_batch *batch) {
     aggregate_operator *self = state;
+    const aggregate_node *node = (const aggregate_node *)self->base.node;
     partial *own = &self->partials[worker->index];
     if (!own->evaluator)
-        RF_TRY(
-            start_partial(worker->cx, worker->arena, (const aggregate_node *)self->base.node, own));
-    const int64_t known = rf_aggregate_table_size(&own->table);
+        RF_TRY(start_partial(worker->cx, worker->arena, node, own));
+    if (batch->morsel > own->morsel)
+        own->next_ordinal = rf_first_ordinal(batch->morsel);
+    own->morsel = rf_max64(own->morsel, batch->morsel);
     rf_batch values;
     RF_TRY(rf_evaluate(worker->cx, scratch, own->evaluator, batch, &values));
-    RF_TRY(fold(&self->base, worker->cx, scratch, &own->table, &values));
-    return note_founding(worker, own, batch->morsel, known);
+    bool deals = false; /* keys that are all in runs stay so */
+    for (int i = 0; own->is_crowded && i < node->spec.key_count; i++)
+        deals |= !values.columns[i].ends;
+    return deals ? add_to_partitions(self, worker, scratch, &values)
+                 : add_to_table(self, worker, scratch, &values);
 }
 
 static int compare_foundings(const void *left, const void *right) {
-    const founding *a = left, *b = right;
-    if (a->morsel != b->morsel)
-        return a->morsel < b->morsel ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
+    const rf_founding *a = left, *b = right;
+    return (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
 }
 
 static rf_status order_by_first_row(aggregate_operator *self, rf_buffer *foundings) {
     rf_context *cx = self->base.worker->cx;
-    const founding *notes = foundings->data;
+    const rf_founding *notes = foundings->data;
     const size_t note_count = (size_t)foundings->size / sizeof *notes;
-    const int64_t group_count = rf_aggregate_table_size(&self->partials->table);
+    const int64_t group_count = rf_aggregate_table_size(&self->partials->gathered.table);
     int32_t *order;
     bool *is_placed;
     RF_ALLOC(cx, self->base.arena, order, group_count);
     RF_NEW(cx, self->base.arena, is_placed, group_count);
     self->order = order;
     qsort(foundings->data, note_count, sizeof *notes, compare_foundings);
-    for (const founding *note = notes; note < notes + note_count; note++) {
+    for (const rf_founding *note = notes; note < notes + note_count; note++) {
+        const int32_t *merged_ids = self->partials[note->worker].merged_ids;
         for (int64_t i = note->first; i < note->end; i++) {
-            const int32_t id = note->by->merged_ids ? note->by->merged_ids[i] : (int32_t)i;
+            const int32_t id = merged_ids ? merged_ids[i] : (int32_t)i;
             *order = id;
             order += !is_placed[id];
             is_placed[id] = true;
@@ -108,29 +148,43 @@ static rf_status order_by_first_row(aggregate_operator *self, rf_buffer *foundin
     return RF_OK;
 }
 
-static rf_status merge_partials(aggregate_operator *self, int worker_count) {
+static rf_status merge_partials(aggregate_operator *self) {
     rf_operator *op = &self->base;
     rf_context *cx = op->worker->cx;
     partial *first = self->partials;
     bool has_merged_groups = false;
-    for (partial *other = first + 1; other < first + worker_count; other++) {
+    for (partial *other = first + 1; other < first + self->partial_count; other++) {
         if (!other->evaluator)
             continue;
-        RF_ALLOC(cx, op->arena, other->merged_ids, rf_aggregate_table_size(&other->table));
-        RF_TRY(rf_aggregate_table_merge(cx, op->scratch, &first->table, &other->table,
-                                        other->merged_ids));
-        RF_TRY(rf_buffer_append(cx, op->arena, &first->foundings, other->foundings.data,
-                                other->foundings.size));
-        has_merged_groups = first->table.groups != NULL;
+        RF_ALLOC(cx, op->arena, other->merged_ids, rf_aggregate_table_size(&other->gathered.table));
+        RF_TRY(rf_aggregate_table_merge(cx, op->scratch, &first->gathered.table,
+                                        &other->gathered.table, other->merged_ids));
+        RF_TRY(rf_buffer_append(cx, op->arena, &first->gathered.foundings,
+                                other->gathered.foundings.data, other->gathered.foundings.size));
+        has_merged_groups = first->gathered.table.groups != NULL;
     }
-    return has_merged_groups ? order_by_first_row(self, &first->foundings) : RF_OK;
+    return has_merged_groups ? order_by_first_row(self, &first->gathered.foundings) : RF_OK;
 }
 
 static rf_status finish(aggregate_operator *self, rf_arena *arena) {
-    self->result_count = rf_aggregate_table_size(&self->partials->table);
+    self->result_count = rf_aggregate_table_size(&self->partials->gathered.table);
     self->next_result = 0;
     return rf_aggregate_table_finish(self->base.worker->cx, arena, self->base.scratch,
-                                     &self->partials->table, &self->results);
+                                     &self->partials->gathered.table, &self->results);
+}
+
+static rf_status finish_partitions(aggregate_operator *self) {
+    rf_operator *op = &self->base;
+    rf_vector order;
+    rf_partial **all;
+    RF_NEED(all = rf_arena_objects(op->worker->cx, op->arena, self->partial_count,
+                                   sizeof(rf_partial *)));
+    for (int i = 0; i < self->partial_count; i++)
+        all[i] = self->partials[i].evaluator ? &self->partials[i].gathered : NULL;
+    RF_TRY(rf_partitions_finish(self->partitions, op->worker, all, &self->results, &order));
+    self->order = order.data;
+    self->result_count = order.count;
+    return RF_OK;
 }
 
 /* The first row of the batch's last stretch of equal keys, or 0 if that may have begun earlier. */
@@ -153,7 +207,7 @@ static int64_t start_of_last_key(const rf_column *key) {
 static rf_status read_sorted(aggregate_operator *self) {
     rf_operator *op = &self->base;
     rf_context *cx = op->worker->cx;
-    rf_aggregate_table *table = &self->partials->table;
+    rf_aggregate_table *table = &self->partials->gathered.table;
     rf_arena_reset(self->table_arena);
     RF_TRY(rf_aggregate_table_init(cx, self->table_arena, table->spec, table));
     if (self->held.row_count > 0)
@@ -191,6 +245,7 @@ static rf_status read_input(aggregate_operator *self) {
         return read_sorted(self);
     const int worker_count = rf_drain_worker_count(op->worker->run, input);
     RF_ALLOC(cx, op->arena, self->partials, worker_count);
+    self->partial_count = worker_count;
     for (int i = 0; i < worker_count; i++)
         self->partials[i] = (partial){0};
     RF_TRY(start_partial(cx, op->arena, node, self->partials));
@@ -203,7 +258,9 @@ static rf_status read_input(aggregate_operator *self) {
     }
     RF_TRY(rf_drain(op->worker, input, worker_count, consume, self));
     self->has_read_all = true;
-    RF_TRY(merge_partials(self, worker_count));
+    if (self->partitions)
+        return finish_partitions(self);
+    RF_TRY(merge_partials(self));
     return finish(self, op->arena);
 }
 

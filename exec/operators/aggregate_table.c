@@ -1,5 +1,7 @@
 #include "exec/operators/aggregate_table.h"
 
+#include <string.h>
+
 #include "kernels/base/thresholds.h"
 
 static bool share_states(const rf_measure *a, const rf_measure *b) {
@@ -57,11 +59,12 @@ int64_t rf_aggregate_table_size(const rf_aggregate_table *table) {
 }
 
 rf_status rf_aggregate_table_add(rf_context *cx, rf_arena *scratch, rf_aggregate_table *table,
-                                 const rf_batch *values) {
+                                 const rf_batch *values, const int32_t **ids) {
     const rf_aggregate_spec *spec = table->spec;
     rf_grouping grouping, pairs;
     RF_TRY(rf_group_rows(cx, scratch, table->groups, values->columns, spec->key_count,
                          &values->selection, &grouping));
+    *ids = grouping.ids.values.data;
     for (int i = 0; i < table->tracker_count; i++) {
         rf_tracker *tracker = &table->trackers[i];
         const rf_column *argument =
@@ -71,6 +74,29 @@ rf_status rf_aggregate_table_add(rf_context *cx, rf_arena *scratch, rf_aggregate
                                  pair_size(table), &values->selection, &pairs));
         else
             RF_TRY(rf_fold(cx, scratch, &grouping, argument, &tracker->states));
+    }
+    return RF_OK;
+}
+
+rf_status rf_aggregate_table_adopt(rf_context *cx, rf_arena *scratch, rf_aggregate_table *table,
+                                   const rf_aggregate_table *other, const rf_column *groups,
+                                   const int32_t **ids) {
+    const rf_vector *old_ids = &groups[table->spec->key_count].values;
+    int32_t *new_ids;
+    RF_ALLOC(cx, scratch, new_ids, old_ids->count);
+    RF_TRY(rf_groups_assign(cx, scratch, table->groups, groups, NULL, new_ids));
+    *ids = new_ids;
+    for (int t = 0; t < table->tracker_count; t++) {
+        rf_states *into = &table->trackers[t].states;
+        rf_states picked = rf_states_make(scratch, into->accumulator, into->type);
+        RF_TRY(rf_states_reserve(cx, &picked, old_ids->count));
+        for (int64_t i = 0; i < old_ids->count; i++)
+            memcpy(
+                rf_state(&picked, i),
+                rf_state(&other->trackers[t].states, rf_lane_load(old_ids->data, old_ids->lane, i)),
+                (size_t)into->accumulator->state_size);
+        RF_TRY(rf_states_reserve(cx, into, rf_aggregate_table_size(table)));
+        RF_TRY(into->accumulator->merge(cx, into, &picked, 0, new_ids, old_ids->count));
     }
     return RF_OK;
 }

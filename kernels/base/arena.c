@@ -16,7 +16,7 @@ enum { RED_ZONE = 0 };
 enum {
     HEADER = 64,
     FIRST_BLOCK = 4 << 10,
-    LARGEST_SHARED_BLOCK = 1 << 20,
+    LARGEST_SHARED_BLOCK = (2 << 20) - HEADER, /* one huge page */
     LARGEST_KEPT_BLOCK = 16 << 20,
     LARGE_BUFFER = 8 << 10,
 };

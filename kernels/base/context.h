@@ -35,6 +35,7 @@ typedef enum rf_counter {
     RF_COUNTER_SCATTERED,        /* rows aggregated by a group of their own */
     RF_COUNTER_KEYS_HASHED,      /* keys looked up in a hash table */
     RF_COUNTER_KEYS_INDEXED,     /* keys looked up in an array */
+    RF_COUNTER_ROWS_PARTITIONED, /* rows that a GROUP BY dealt into partitions first */
     RF_COUNTER_ENTRIES_SORTED,   /* rows or runs that a sort ordered */
     RF_COUNTER_CURSOR_READS,     /* positions found by walking the runs */
     RF_COUNTER_SEARCH_READS,     /* positions found by binary search */

@@ -42,6 +42,13 @@ enum {
      * one was made, so that clearing it never dominates; and this many at most. (GROUP BY level) */
     RF_INDEX_SLOTS_PER_KEY = 8,
     RF_INDEX_SLOTS = 1 << 24,
+    /* Counts of up to this many groups stay in the cache unasked. (group by, many dense keys) */
+    RF_CACHED_STATES = 1 << 16,
+    /* GROUP BY turns to partitions once a thread has this many batches of groups, and three in four
+     * rows of a batch were still hashed and new. (group by, many sparse keys) */
+    RF_CACHED_GROUP_BATCHES = 8,
+    /* The rows that wait in partitions may take this much for each entry of a batch: 256 MiB. */
+    RF_WAITING_BYTES_PER_BATCH_ENTRY = 16384,
 };
 
 #endif

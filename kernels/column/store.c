@@ -96,7 +96,7 @@ static rf_status own_strings(rf_context *cx, rf_arena *arena, rf_string *strings
             strings[i].bytes = next + joined;
             joined += strings[i].size;
         }
-        memcpy(next, source, (size_t)joined);
+        rf_string_copy(next, (rf_string){source, joined});
         next += joined;
     }
     return RF_OK;

@@ -10,6 +10,28 @@ typedef struct rf_string {
     int64_t size;
 } rf_string;
 
+/* For loops over strings, whose bytes usually follow each other in memory. */
+RF_INLINE rf_string rf_string_ahead(rf_string string) {
+    __builtin_prefetch(string.bytes + 2048);
+    return string;
+}
+
+RF_INLINE void rf_copy_edges(char *to, rf_string from, size_t width) {
+    __builtin_memcpy(to, from.bytes, width);
+    __builtin_memcpy(to + from.size - width, from.bytes + from.size - width, width);
+}
+
+/* Like memcpy, but most short strings take no call. Gives the copy. */
+RF_INLINE rf_string rf_string_copy(char *to, rf_string from) {
+    if (from.size >= 8 && from.size <= 16)
+        rf_copy_edges(to, from, 8);
+    else if (from.size >= 4 && from.size < 8)
+        rf_copy_edges(to, from, 4);
+    else
+        __builtin_memcpy(to, from.bytes, (size_t)from.size);
+    return (rf_string){to, from.size};
+}
+
 /* Whether the first and the last `width` bytes of two strings of one size are the same. */
 RF_INLINE bool rf_same_edges(rf_string a, rf_string b, size_t width) {
     return (__builtin_memcmp(a.bytes, b.bytes, width) == 0) &&

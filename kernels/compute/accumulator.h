@@ -83,4 +83,12 @@ RF_INLINE void *rf_state(const rf_states *states, int64_t id) {
     return (char *)states->buffer.data + (id + 1) * states->accumulator->state_size;
 }
 
+/* With many groups each state is a cache miss, so a loop asks for the state of a later entry. */
+RF_INLINE void rf_fetch_state(const void *states, size_t state_size, const int32_t *ids, int64_t i,
+                              int64_t count) {
+    enum { AHEAD = 48 };
+    if (i + AHEAD < count)
+        __builtin_prefetch((const char *)states + ids[i + AHEAD] * (int64_t)state_size);
+}
+
 #endif

@@ -88,7 +88,8 @@ RF_INLINE void test_strings_by(const pair_test *test, bool a_varies, bool b_vari
         uint64_t word = 0;
         const int64_t size = rf_min64(count - first, 64);
         for (int64_t i = first; i < first + size; i++) {
-            const rf_string x = a_varies ? a[i] : a_first, y = b_varies ? b[i] : b_first;
+            const rf_string x = a_varies ? rf_string_ahead(a[i]) : a_first;
+            const rf_string y = b_varies ? rf_string_ahead(b[i]) : b_first;
             const bool holds = equality
                                    ? rf_string_equal(x, y)
                                    : rf_string_less(x, a_varies ? rf_string_prefix(x) : a_prefix, y,

@@ -1,19 +1,22 @@
 /* count: the simplest accumulator. A run counts as its selected rows. */
 #include <string.h>
 
+#include "kernels/base/thresholds.h"
 #include "kernels/compute/accumulator.h"
 
 static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *values,
                          const int32_t *ids, const int64_t *weights) {
     int64_t *counts = rf_state(states, 0);
     const rf_vector entries = *values;
-    if (weights) {
-        for (int64_t i = 0; i < entries.count; i++)
-            if (rf_vector_is_valid(&entries, i))
-                RF_TRY(rf_add_rows(cx, &counts[ids[i]], weights[i]));
-    } else {
+    if (!weights && states->group_count <= RF_CACHED_STATES) {
         for (int64_t i = 0; i < entries.count; i++)
             counts[ids[i]] += rf_vector_is_valid(&entries, i);
+        return RF_OK;
+    }
+    for (int64_t i = 0; i < entries.count; i++) {
+        rf_fetch_state(counts, sizeof *counts, ids, i, entries.count);
+        if (rf_vector_is_valid(&entries, i))
+            RF_TRY(rf_add_rows(cx, &counts[ids[i]], weights ? weights[i] : 1));
     }
     return RF_OK;
 }

@@ -26,7 +26,7 @@ struct rf_groups {
     digit *digits;
     int64_t slot_count; /* 0 without an array. One more slot takes the entries left out. */
     int64_t known_slots;
-    bool forgoes_finding;
+    bool forgoes_finding, are_dense;
     bool is_complete; /* an unknown slot means a new key */
     rf_buffer slots;
     int64_t keys_seen; /* since the array was made */
@@ -41,6 +41,10 @@ rf_status rf_groups_create(rf_context *cx, rf_arena *arena, const rf_type *const
 
 void rf_groups_forgo_finding(rf_groups *groups) {
     groups->forgoes_finding = true;
+}
+
+bool rf_groups_are_dense(const rf_groups *groups) {
+    return groups->are_dense;
 }
 
 int64_t rf_groups_count(const rf_groups *groups) {
@@ -65,6 +69,13 @@ static rf_status key_values(rf_context *cx, rf_arena *scratch, const rf_column *
         RF_TRY(rf_column_entry_values(cx, scratch, &key, &(*out)[i]));
     }
     return RF_OK;
+}
+
+rf_status rf_groups_hash(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
+                         const rf_column *keys, const uint32_t **out) {
+    rf_vector *values;
+    RF_TRY(key_values(cx, scratch, keys, groups->table.part_count, NULL, 0, &values));
+    return rf_key_table_hash(cx, scratch, &groups->table, values, out);
 }
 
 /* Marks the last of each stretch of neighbours with the same bits in every key, and counts them.
@@ -194,10 +205,13 @@ static int64_t slot_of_key(const rf_groups *groups, const rf_vector *parts, int6
     int64_t slot = 0;
     for (int part = 0; part < groups->table.part_count; part++) {
         const digit range = groups->digits[part];
-        const rf_value value = rf_vector_get(&parts[part], i);
-        if (value.is_null || value.integer < range.min || value.integer > range.max)
+        const rf_vector *keys = &parts[part];
+        const rf_i128 key = keys->lane == RF_LANE_BIT
+                                ? rf_bit(keys->data, i)
+                                : rf_lane_load_wide(keys->data, keys->lane, i);
+        if (!rf_vector_is_valid(keys, i) || key < range.min || key > range.max)
             return -1;
-        slot = slot * (range.max - range.min + 1) + (int64_t)(value.integer - range.min);
+        slot = slot * (range.max - range.min + 1) + (int64_t)(key - range.min);
     }
     return slot;
 }
@@ -336,6 +350,7 @@ rf_status rf_groups_assign(rf_context *cx, rf_arena *scratch, rf_groups *groups,
         usable = numbers[i].data != NULL;
     }
     groups->keys_seen += rf_column_entry_count(keys);
+    groups->are_dense = usable && slots_for(needed, key_count) <= RF_INDEX_SLOTS;
     if (usable)
         RF_TRY(prepare_array(cx, scratch, groups, needed, &usable));
     groups->is_complete = groups->is_complete && usable;

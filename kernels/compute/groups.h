@@ -20,6 +20,8 @@ RF_MUST_CHECK rf_status rf_groups_create(rf_context *cx, rf_arena *arena,
 /* Promises that rf_groups_find will not be called. Dense integer keys are then not hashed at all.
  */
 void rf_groups_forgo_finding(rf_groups *groups);
+/* Whether the last keys had few enough possible values for an array, if there are enough keys. */
+bool rf_groups_are_dense(const rf_groups *groups);
 int64_t rf_groups_count(const rf_groups *groups);
 
 /* Writes the id of each entry of `keys`, which are aligned (see rf_columns_align), and adds the new
@@ -30,6 +32,9 @@ RF_MUST_CHECK rf_status rf_groups_assign(rf_context *cx, rf_arena *scratch, rf_g
  */
 RF_MUST_CHECK rf_status rf_groups_find(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
                                        const rf_column *keys, const uint64_t *mask, int32_t *ids);
+/* A hash of each entry, the same for equal keys in any table of these types. */
+RF_MUST_CHECK rf_status rf_groups_hash(rf_context *cx, rf_arena *scratch, const rf_groups *groups,
+                                       const rf_column *keys, const uint32_t **out);
 /* Key number `key` of the groups [first, first + count). Strings point into the table. */
 RF_MUST_CHECK rf_status rf_groups_keys(rf_context *cx, rf_arena *arena, const rf_groups *groups,
                                        int key, int64_t first, int64_t count, rf_vector *out);

@@ -91,10 +91,13 @@ static void write_part(const rf_key_table *table, int part, const rf_vector *wor
     else
         for (int64_t i = 0; i < count; i++)
             memcpy(&rows[i * stride + word], &from[2 * i], 16);
-    for (int64_t i = 0; words->lane == RF_LANE_STRING && i < count; i++)
+    const rf_string *strings = words->data;
+    uint64_t *digests = rows + table->parts[part].digest_word;
+    for (int64_t i = 0; words->lane == RF_LANE_STRING && i < count; i++) {
+        __builtin_prefetch(strings[rf_min64(i + 2 * (int64_t)FETCH_AHEAD, count - 1)].bytes);
         if (rf_bit_or_all(validity, i))
-            write_digest(((const rf_string *)from)[i],
-                         &rows[i * stride + table->parts[part].digest_word]);
+            write_digest(strings[i], digests + i * stride);
+    }
     for (int64_t first = 0; validity && first < count; first += 64) {
         uint64_t nulls = ~validity[first >> 6] & rf_low_bits(count - first);
         for (; nulls; nulls &= nulls - 1) {
@@ -189,6 +192,14 @@ static rf_status make_probes(rf_context *cx, rf_arena *scratch, const rf_key_tab
     return RF_OK;
 }
 
+rf_status rf_key_table_hash(rf_context *cx, rf_arena *scratch, const rf_key_table *table,
+                            const rf_vector *parts, const uint32_t **out) {
+    probes keys;
+    RF_TRY(make_probes(cx, scratch, table, parts, &keys));
+    *out = keys.tags;
+    return RF_OK;
+}
+
 /* A tag's high bits are its home, so growing moves the slots in order and hashes nothing again. */
 RF_INLINE uint64_t home_of(uint32_t tag, int slot_bits) {
     return tag >> (32 - slot_bits);
@@ -269,14 +280,16 @@ static rf_status keep_references(rf_context *cx, const rf_key_table *table, uint
         const rf_key_part part = table->parts[i];
         if (part.word < table->reference_word || !row[part.word])
             continue;
-        rf_value value = reference_at(row + part.word);
-        rf_vector one = {
-            .type = part.type, .lane = part.type->lane, .count = 1, .data = &value.box};
-        if (one.lane == RF_LANE_BOX)
-            RF_TRY(rf_boxes_keep(cx, table->arena, &one, &one));
-        else
-            RF_NEED(value.string.bytes =
-                        rf_arena_text(cx, table->arena, value.string.bytes, value.string.size));
+        if (part.type->lane == RF_LANE_STRING) {
+            const rf_string string = reference_at(row + part.word).string;
+            char *bytes;
+            RF_NEED(bytes = rf_arena_bytes(cx, table->arena, string.size));
+            row[part.word] = (uintptr_t)rf_string_copy(bytes, string).bytes;
+            continue;
+        }
+        const rf_value value = reference_at(row + part.word);
+        rf_vector one = {.type = part.type, .lane = RF_LANE_BOX, .count = 1, .data = &value.box};
+        RF_TRY(rf_boxes_keep(cx, table->arena, &one, &one));
         memcpy(row + part.word, one.data, 16);
     }
     return RF_OK;
@@ -293,8 +306,9 @@ RF_INLINE rf_status add_all(rf_context *cx, rf_key_table *table, bool is_simple,
         ids[i] = (int32_t)(uint32_t)*slot - 1;
         if (!is_new)
             continue;
-        uint64_t *row =
-            memcpy(row_of_slot(table, *slot), keys->rows + i * row_words, (size_t)row_words * 8);
+        uint64_t *row = row_of_slot(table, *slot);
+        for (int64_t word = 0; word < row_words; word++)
+            row[word] = keys->rows[i * row_words + word];
         table->rows.size += row_words * 8;
         if (!is_simple)
             RF_TRY(keep_references(cx, table, row));

@@ -45,6 +45,9 @@ RF_MUST_CHECK rf_status rf_key_table_append(rf_context *cx, rf_arena *scratch, r
 RF_MUST_CHECK rf_status rf_key_table_find(rf_context *cx, rf_arena *scratch,
                                           const rf_key_table *table, const rf_vector *parts,
                                           int32_t *ids);
+RF_MUST_CHECK rf_status rf_key_table_hash(rf_context *cx, rf_arena *scratch,
+                                          const rf_key_table *table, const rf_vector *parts,
+                                          const uint32_t **out);
 RF_MUST_CHECK rf_status rf_key_table_read(rf_context *cx, rf_arena *arena,
                                           const rf_key_table *table, int part, int64_t first,
                                           int64_t count, rf_vector *out);

@@ -8,8 +8,6 @@
 
 #include "kernels/compute/accumulator.h"
 
-enum { FETCH_AHEAD = 48 };
-
 typedef struct sum_state {
     rf_i128 low;
     int64_t count;
@@ -27,8 +25,8 @@ RF_INLINE void add_value(sum_state *state, const void *values, rf_lane lane, int
 RF_INLINE rf_status scatter_in(rf_context *cx, rf_lane lane, sum_state *states, rf_vector values,
                                const int32_t *ids, const int64_t *weights) {
     for (int64_t i = 0; i < values.count; i++) {
-        if (i + FETCH_AHEAD < values.count) /* with many groups, each state is a cache miss */
-            __builtin_prefetch(&states[ids[i + FETCH_AHEAD]]);
+        rf_fetch_state(states, sizeof *states, ids, i, values.count);
+        rf_fetch_state(&states->count, sizeof *states, ids, i, values.count);
         sum_state *state = &states[rf_vector_is_valid(&values, i) ? ids[i] : -1];
         if (!weights)
             state->count++;
@@ -147,6 +145,7 @@ static rf_status merge(rf_context *cx, rf_states *states, const rf_states *from,
                        const int32_t *ids, int64_t count) {
     const sum_state *others = rf_state(from, first);
     for (int64_t i = 0; i < count; i++) {
+        rf_fetch_state(rf_state(states, 0), sizeof *others, ids, i, count);
         sum_state *state = rf_state(states, ids[i]);
         RF_TRY(rf_add_rows(cx, &state->count, others[i].count));
         state->low += others[i].low;

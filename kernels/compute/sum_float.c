@@ -27,6 +27,7 @@ static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *val
     const rf_vector entries = *values;
     const double *reals = entries.data;
     for (int64_t i = 0; !weights && i < entries.count; i++) {
+        rf_fetch_state(sums, sizeof *sums, ids, i, entries.count);
         sum_state *state = &sums[rf_vector_is_valid(&entries, i) ? ids[i] : -1];
         add_value(state, reals[i]);
         state->count++;

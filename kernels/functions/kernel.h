@@ -12,7 +12,7 @@ RF_INLINE int64_t rf_step(const rf_vector *arg) {
 }
 
 RF_INLINE rf_string rf_string_at(const rf_vector *arg, int64_t i) {
-    return ((const rf_string *)arg->data)[i * rf_step(arg)];
+    return rf_string_ahead(((const rf_string *)arg->data)[i * rf_step(arg)]);
 }
 
 /* The values of a vector whose type fits 64 bits, and those of a float vector. */

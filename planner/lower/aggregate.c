@@ -6,10 +6,13 @@
 /* From this many groups on, their table no longer fits a core's cache, and streaming them pays. */
 #define MANY_GROUPS 50000.0
 
+/* From this many distinct values on, an Aggregate of their own finds them faster, in partitions. */
+#define MANY_DISTINCT 500000.0
+
 typedef struct grouping {
     rf_ints given;           /* the slots of the node's columns */
     const rf_expr **fetched; /* of each key, as in fetch.h */
-    bool fetches;
+    bool fetches, takes_two_stages;
     rf_request below;
     rf_aggregate_spec spec;
 } grouping;
@@ -58,6 +61,18 @@ static rf_status choose_measures(rf_logical *plan, const rf_step *step, rf_ints 
     return RF_OK;
 }
 
+/* Whether every measure is DISTINCT on one argument that has many values. */
+static bool counts_many_distinct(const rf_logical *plan, const rf_step *step,
+                                 const rf_aggregate_spec *spec) {
+    for (const rf_measure *at = spec->measures; at < spec->measures + spec->measure_count; at++)
+        if (!at->is_distinct || !rf_expr_equal(at->argument, spec->measures->argument) ||
+            at->argument->needs_rows)
+            return false;
+    return spec->measure_count > 0 && !spec->is_sorted &&
+           rf_estimate_domain(plan, spec->measures->argument).size >= MANY_DISTINCT &&
+           rf_estimate_rows(plan, step->input) >= MANY_DISTINCT;
+}
+
 static __attribute__((noinline)) rf_status prepare(rf_logical *plan, const rf_step *step,
                                                    rf_ints wanted, grouping *out) {
     const int most_keys = step->definitions.slots.count;
@@ -72,6 +87,7 @@ static __attribute__((noinline)) rf_status prepare(rf_logical *plan, const rf_st
     RF_TRY(choose_measures(plan, step, wanted, measures, out));
     for (int i = 0; i < out->given.count; i++)
         names[i] = rf_slot_at(plan, out->given.items[i])->name;
+    out->takes_two_stages = counts_many_distinct(plan, step, &out->spec);
 
     rf_lineup read;
     bool are_apart = most_keys == 0;
@@ -106,6 +122,33 @@ static rf_status put_fetched(rf_logical *plan, const rf_step *step, const groupi
     return rf_node_project(plan->cx, plan->arena, *node, exprs, names, wanted.count, node);
 }
 
+/* Groups by the keys and the argument, and turns `spec` into a plain aggregate over that. */
+static __attribute__((noinline)) rf_status
+put_first_stage(rf_logical *plan, rf_aggregate_spec *spec, const rf_node **node) {
+    const int count = spec->key_count + 1;
+    const rf_node *input = *node;
+    const rf_expr **exprs, **columns;
+    const char **names;
+    rf_measure *measures;
+    RF_NEW(plan->cx, plan->arena, exprs, count);
+    RF_NEW(plan->cx, plan->arena, columns, count);
+    RF_NEW(plan->cx, plan->arena, names, count);
+    RF_NEW(plan->cx, plan->arena, measures, spec->measure_count);
+    for (int i = 0; i < count; i++) {
+        exprs[i] = i < spec->key_count ? spec->keys[i] : spec->measures->argument;
+        names[i] = i < spec->key_count ? spec->names[i] : "value";
+        const rf_expr column = {RF_EXPR_COLUMN, exprs[i]->type, .column = i};
+        RF_TRY(rf_expr_make(plan->cx, plan->arena, &column, &columns[i]));
+    }
+    const rf_aggregate_spec pairs = {exprs, count, .names = names};
+    RF_MAKE_NODE(plan, &input, node, rf_node_aggregate(plan->cx, plan->arena, input, &pairs, node));
+    for (int i = 0; i < spec->measure_count; i++)
+        measures[i] = (rf_measure){spec->measures[i].aggregate, columns[count - 1], false};
+    spec->keys = columns;
+    spec->measures = measures;
+    return RF_OK;
+}
+
 rf_status rf_lower_aggregate(rf_logical *plan, rf_step *step, const rf_request *request,
                              const rf_node **out) {
     grouping own = {0};
@@ -114,6 +157,8 @@ rf_status rf_lower_aggregate(rf_logical *plan, rf_step *step, const rf_request *
     if (own.given.count == 0)
         return rf_node_rows(plan->cx, plan->arena, 1, out);
     RF_TRY(rf_lower(plan, step->input, &own.below, &input));
+    if (own.takes_two_stages)
+        RF_TRY(put_first_stage(plan, &own.spec, &input));
     RF_MAKE_NODE(plan, &input, out,
                  rf_node_aggregate(plan->cx, plan->arena, input, &own.spec, out));
     if (own.fetches)
