@@ -24,6 +24,7 @@ enum {
 typedef struct rf_block {
     struct rf_block *older, *newer;
     size_t size;
+    bool is_buffer;
 } rf_block;
 
 typedef struct rf_cleanup {
@@ -127,6 +128,11 @@ void rf_arena_destroy(rf_arena *arena) {
 /* An arena that needed several blocks comes back as one, so a steady loop stops allocating. */
 void rf_arena_reset(rf_arena *arena) {
     run_cleanups(arena);
+    for (rf_block *block = arena->blocks, *older; block; block = older) {
+        older = block->older;
+        if (block->is_buffer)
+            free_block(arena, block);
+    }
     rf_block *block = arena->blocks;
     if (!block)
         return;
@@ -178,6 +184,8 @@ rf_status rf_buffer_grow(rf_context *cx, rf_arena *arena, rf_buffer *buffer, int
                              .size = buffer->size,
                              .capacity = capacity};
     RF_NEED(grown.data);
+    if (capacity >= LARGE_BUFFER)
+        arena->blocks->is_buffer = true;
     if (buffer->data)
         memcpy(grown.data, buffer->data, (size_t)buffer->size);
     rf_buffer_discard(arena, buffer);

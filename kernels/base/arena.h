@@ -24,6 +24,10 @@ static inline rf_arena rf_arena_make(rf_memory *memory) {
 void rf_arena_destroy(rf_arena *arena);
 /* Like destroy, but keeps memory for the next round: for scratch space that serves each batch. */
 void rf_arena_reset(rf_arena *arena);
+/* Makes the arena's next block this large, so that what is about to come lies in one. */
+static inline void rf_arena_expect(rf_arena *arena, int64_t size) {
+    arena->next_block_size = (size_t)size;
+}
 /* The bytes that the arena holds. */
 int64_t rf_arena_size(const rf_arena *arena);
 

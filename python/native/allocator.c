@@ -1,15 +1,15 @@
 /* The system's allocator, keeping a few large blocks for the next call.
  *
  * glibc returns a large block to the kernel when it is freed, so the next result of that size pays
- * for page faults and zeroing again. Blocks that are kept
- * here are marked as free, so the kernel still takes their pages back when it runs short. There is
- * no lock, which a fork could leave held. */
+ * for page faults and zeroing again. Blocks that are kept here are marked as free, so the kernel
+ * still takes their pages back when it runs short. There is no lock, which a fork could leave held.
+ */
 #include "native.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, SIZE_UNIT = HUGE_PAGE / 8, SLOT_COUNT = 16, MOST_KEPT = 512 << 20 };
+enum { HUGE_PAGE = 2 << 20, SIZE_UNIT = HUGE_PAGE / 8, SLOT_COUNT = 64, MOST_KEPT = 512 << 20 };
 
 /* A block is aligned to a huge page, so a slot holds its address plus its size in units. */
 static char *_Atomic slots[SLOT_COUNT];

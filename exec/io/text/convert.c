@@ -15,14 +15,40 @@ typedef struct converter {
     int64_t blocks_left;
 } converter;
 
-/* Sets a buffer's size, where `block_size` is what one block adds to it. */
+/* What the blocks after this one will add, with a margin. */
+static int64_t later_size(int64_t block_size, int64_t blocks_left) {
+    return (blocks_left - 1) * (block_size + block_size / 8);
+}
+
+/* Sets a buffer's size, where `block_size` is what one block adds to it. It rarely grows twice, so
+ * it is cut from the arena's shared block. */
 static rf_status resize(const converter *c, rf_buffer *buffer, int64_t size, int64_t block_size) {
     if (!buffer->data || size > buffer->capacity) {
-        const int64_t later = (c->blocks_left - 1) * (block_size + block_size / 8);
-        RF_TRY(rf_buffer_grow(c->cx, c->arena, buffer, size - buffer->size + later));
+        char *data;
+        buffer->capacity =
+            rf_max64(size + later_size(block_size, c->blocks_left), buffer->capacity / 2 * 3);
+        RF_ALLOC(c->cx, c->arena, data, buffer->capacity);
+        buffer->data = buffer->data ? memcpy(data, buffer->data, (size_t)buffer->size) : data;
     }
     buffer->size = size;
     return RF_OK;
+}
+
+static int64_t field_bytes(const rf_text_rows *rows, int column) {
+    const int32_t *edge = rows->edges + column;
+    int64_t size = 0;
+    for (int64_t row = 0; row < rows->count; row++)
+        size += edge[row * rows->stride + 1] - edge[row * rows->stride] - 1;
+    return size;
+}
+
+int64_t rf_converted_size(const rf_text_column *column, const rf_text_rows *rows,
+                          int64_t blocks_left) {
+    const int64_t size = column->type->id == RF_TYPE_STRING
+                             ? field_bytes(rows, column->index) + 4 * rows->count
+                             : rf_lane_width(column->type->lane) * rows->count;
+    const int64_t with_bitmaps = size + rows->count / 4 + 8;
+    return with_bitmaps + later_size(with_bitmaps, blocks_left) + 4 * (int64_t)RF_PADDING;
 }
 
 /* Extends a bitmap over this block's rows, with ones. */
@@ -237,9 +263,7 @@ static rf_status convert_strings(const converter *c) {
     const char *text = c->rows->text;
     const int32_t *edge = c->rows->edges + c->column->index;
     const int64_t stride = c->rows->stride, count = c->rows->count;
-    int64_t size = 0;
-    for (int64_t row = 0; row < count; row++)
-        size += edge[row * stride + 1] - edge[row * stride] - 1;
+    const int64_t size = field_bytes(c->rows, c->column->index);
     const int64_t old_size = c->out->bytes.size;
     RF_TRY(resize(c, &c->out->bytes, old_size + size, size));
     RF_TRY(resize(c, &c->out->data, (c->out->row_count + count + 1) * 4, count * 4));

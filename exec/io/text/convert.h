@@ -20,4 +20,8 @@ RF_MUST_CHECK rf_status rf_convert_rows(rf_context *cx, rf_arena *arena, const r
 /* The buffers as an array; with no rows, as the model of one. */
 rf_array rf_converted_array(const rf_text_column *column, const rf_text_buffers *buffers);
 
+/* About the bytes that converting a column will take, judged by the first block. */
+int64_t rf_converted_size(const rf_text_column *column, const rf_text_rows *rows,
+                          int64_t blocks_left);
+
 #endif

@@ -87,6 +87,10 @@ static rf_status convert_block(rf_context *cx, void *state, int piece, const rf_
     if (!into->owner) {
         RF_TRY(rf_owner_create(cx, &into->owner));
         RF_NEW(cx, &into->owner->arena, into->buffers, r->column_count);
+        int64_t size = 0; /* one large block takes far fewer page faults than a block per column */
+        for (int i = 0; i < r->column_count; i++)
+            size += rf_converted_size(&r->columns[i], rows, blocks_left);
+        rf_arena_expect(&into->owner->arena, size);
     }
     for (int i = 0; i < r->column_count; i++)
         RF_TRY(rf_convert_rows(cx, &into->owner->arena, r->file, &r->columns[i], rows, blocks_left,
