@@ -24,7 +24,16 @@ import runfold
 
 RATIO_SUITES = {"status": STATUS, "tpch": TPCH}
 # Each is a script in this folder that prints its own tables.
-SCRIPT_SUITES = ("overheads", "kernels", "operators", "functions", "wide", "loading")
+SCRIPT_SUITES = (
+    "overheads",
+    "kernels",
+    "operators",
+    "functions",
+    "wide",
+    "interfaces",
+    "growth",
+    "loading",
+)
 
 
 def memory_bandwidth() -> float:

@@ -7,10 +7,18 @@
 #define RF_SIMD_SIMD_H
 
 #include "simd/bits.h"
+#include "simd/dates.h"
 #include "simd/text.h"
 
 typedef enum rf_comparison { RF_EQ, RF_NE, RF_LT, RF_LE, RF_GT, RF_GE } rf_comparison;
 typedef enum rf_arithmetic { RF_ADD, RF_SUBTRACT, RF_MULTIPLY, RF_DIVIDE } rf_arithmetic;
+
+typedef enum rf_rounding {
+    RF_ROUND_NEAREST, /* halves away from zero */
+    RF_ROUND_DOWN,
+    RF_ROUND_UP,
+    RF_ROUND_TOWARD_ZERO
+} rf_rounding;
 
 /* Values to bits. The bits past the count come out clear. */
 typedef struct rf_simd_compare {
@@ -68,6 +76,10 @@ typedef struct rf_simd_math {
     /* slots[i] = (first ? 0 : slots[i] * extent) + values[i] - base, for I8 to I64. */
     void (*add_digit)(const void *values, rf_lane lane, int64_t count, int64_t base, int32_t extent,
                       bool first, int32_t *slots);
+    /* To whole numbers. `out` may be `values`. */
+    void (*round)(const double *values, int64_t count, rf_rounding rounding, double *out);
+    /* For days from RF_FIRST_NEAR_DAY to RF_LAST_NEAR_DAY. */
+    void (*date_field)(const int32_t *days, int64_t count, rf_date_field field, int32_t *out);
 } rf_simd_math;
 
 /* Many values to one, over the positions [first, end) that `mask` selects. */

@@ -8,6 +8,7 @@
 #define RF_KERNELS_BASE_CALENDAR_H
 
 #include "kernels/base/type.h"
+#include "simd/dates.h"
 
 #define RF_NANOS_PER_SECOND INT64_C(1000000000)
 #define RF_NANOS_PER_DAY (86400 * RF_NANOS_PER_SECOND)
@@ -16,11 +17,6 @@
  * number positive, for the days of any 64-bit timestamp. */
 #define RF_ERAS_BACK (INT64_C(1) << 30)
 enum { RF_DAYS_PER_ERA = 146097, RF_DAYS_FROM_MARCH_0 = 719468 };
-
-typedef struct rf_date {
-    int64_t year;
-    int month, day; /* from 1 */
-} rf_date;
 
 /* Division that rounds down, and its remainder, for a positive divisor. */
 RF_INLINE int64_t rf_floor_divide(int64_t value, int64_t divisor) {
@@ -54,23 +50,6 @@ RF_INLINE int64_t rf_days_from_date(rf_date date) {
     const unsigned month = (unsigned)(date.month + (early ? 9 : -3));
     const uint64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
     return (int64_t)days + date.day - 1 - RF_DAYS_FROM_MARCH_0 - RF_ERAS_BACK * RF_DAYS_PER_ERA;
-}
-
-/* From the quarters of a day since March of `year`, plus 3, while every fourth year is a leap year.
- * 32 bits are enough, so a loop over this vectorizes. */
-RF_INLINE rf_date rf_date_from_quarters(int32_t year, uint32_t quarters) {
-    const uint16_t fifths = (uint16_t)(quarters % 1461 / 4 * 5 + 2); /* of a day, since March */
-    const int month = fifths / 153, early = month >= 10;
-    return (rf_date){.year = year + (int32_t)(quarters / 1461) + early,
-                     .month = month + 3 - 12 * early,
-                     .day = fifths % 153 / 5 + 1};
-}
-
-/* That holds from 1900-03-01 to 2100-02-28. */
-enum { RF_FIRST_NEAR_DAY = -25508, RF_LAST_NEAR_DAY = 47540 };
-
-RF_INLINE rf_date rf_date_from_near_days(int32_t days) {
-    return rf_date_from_quarters(1900, 4 * (uint32_t)(days - RF_FIRST_NEAR_DAY) + 3);
 }
 
 RF_INLINE rf_date rf_date_from_days(int64_t days) {

@@ -56,28 +56,18 @@ RF_INLINE int64_t calendar_part(int64_t days, rf_part part) {
     }
 }
 
-RF_INLINE void put_parts(const int32_t *days, int64_t count, rf_part part, int32_t *out) {
-    for (int64_t i = 0; i < count; i++) {
-        const rf_date date = rf_date_from_near_days(days[i]);
-        out[i] = part == RF_PART_YEAR    ? (int32_t)date.year
-                 : part == RF_PART_MONTH ? date.month
-                                         : date.day;
-    }
-}
-
-/* The three parts that are asked for most, in loops that the compiler vectorizes. */
+/* The three parts that are asked for most, in SIMD loops. */
 static rf_status extract_near(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector days,
                               rf_vector *out) {
     const rf_part part = (rf_part)rf_variant(call);
     RF_TRY(rf_vector_to_lane(cx, arena, &days, RF_LANE_I32, &days));
     int32_t *parts = rf_vector_make(cx, arena, call->type, RF_LANE_I32, days.count, out);
     RF_NEED(parts);
-    if (part == RF_PART_YEAR)
-        put_parts(days.data, days.count, RF_PART_YEAR, parts);
-    else if (part == RF_PART_MONTH)
-        put_parts(days.data, days.count, RF_PART_MONTH, parts);
-    else
-        put_parts(days.data, days.count, RF_PART_DAY, parts);
+    cx->simd->math->date_field(days.data, days.count,
+                               part == RF_PART_YEAR    ? RF_DATE_YEAR
+                               : part == RF_PART_MONTH ? RF_DATE_MONTH
+                                                       : RF_DATE_DAY,
+                               parts);
     out->bounds = rf_vector_measure(cx, out);
     return RF_OK;
 }

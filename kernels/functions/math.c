@@ -132,16 +132,6 @@ static rf_status absolute(rf_context *cx, rf_arena *arena, const rf_call *call, 
     return rf_call_pair(cx, arena, &rf_function_arithmetic[RF_MULTIPLY], call, from, signs, out);
 }
 
-/* From 2^52 on, every double is whole. */
-RF_INLINE double round_real(double value, rf_rounding rounding) {
-    if (rounding == RF_ROUND_NEAREST || !(fabs(value) < 0x1p52))
-        return rf_round(value);
-    const int64_t cut = (int64_t)value;
-    const int up = rounding == RF_ROUND_UP && (double)cut < value;
-    const int down = rounding == RF_ROUND_DOWN && (double)cut > value;
-    return copysign((double)(cut + up - down), value);
-}
-
 static rf_status round_reals(rf_context *cx, rf_arena *arena, const rf_call *call, int64_t places,
                              rf_vector *out) {
     const rf_rounding rounding = (rf_rounding)rf_variant(call);
@@ -150,11 +140,11 @@ static rf_status round_reals(rf_context *cx, rf_arena *arena, const rf_call *cal
     double *results;
     RF_TRY(rf_read_reals(cx, arena, call->args, &values));
     RF_ALLOC(cx, arena, results, count);
-    for (int64_t i = 0; i < count && places == 0; i++)
-        results[i] = round_real(values[i], rounding);
+    for (int64_t i = 0; i < count && places != 0; i++)
+        results[i] = places > 0 ? values[i] * unit : values[i] / unit;
+    cx->simd->math->round(places ? results : values, count, rounding, results);
     for (int64_t i = 0; i < count && places != 0; i++) {
-        const double result = places > 0 ? round_real(values[i] * unit, rounding) / unit
-                                         : round_real(values[i] / unit, rounding) * unit;
+        const double result = places > 0 ? results[i] / unit : results[i] * unit;
         results[i] = isfinite(result) ? result : places > 0 || !isfinite(values[i]) ? values[i] : 0;
     }
     return rf_give_reals(cx, arena, call, results, out);

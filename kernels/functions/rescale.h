@@ -5,13 +5,6 @@
 
 #include "kernels/column/vector.h"
 
-typedef enum rf_rounding {
-    RF_ROUND_NEAREST, /* halves away from zero */
-    RF_ROUND_DOWN,
-    RF_ROUND_UP,
-    RF_ROUND_TOWARD_ZERO
-} rf_rounding;
-
 typedef struct rf_rescaling {
     rf_i128 down, up; /* both positive */
     rf_rounding rounding;

@@ -10,6 +10,7 @@
 #include "kernels/functions/builtin.h"
 #include "kernels/functions/characters.h"
 #include "kernels/functions/kernel.h"
+#include "kernels/functions/sieve.h"
 
 /* Whether the needle's bytes, of which there are some, stand at `at`. */
 RF_INLINE bool stands_at(const char *at, rf_string needle) {
@@ -78,8 +79,11 @@ static rf_status search(rf_context *cx, rf_arena *arena, const rf_call *call, rf
     const int where = rf_variant(call);
     bool *found;
     RF_ALLOC(cx, arena, found, call->count);
+    const bool sieves = where == CONTAINS && !rf_step(&needles);
+    RF_TRY(rf_sieve(cx, arena, &texts, call->count,
+                    sieves ? rf_string_at(&needles, 0) : (rf_string){"", 0}, false, found));
     for (int64_t i = 0, count = call->count; i < count; i++)
-        found[i] = has(rf_string_at(&texts, i), rf_string_at(&needles, i), where);
+        found[i] = found[i] && has(rf_string_at(&texts, i), rf_string_at(&needles, i), where);
     return rf_give_flags(cx, arena, call, found, out);
 }
 
@@ -93,9 +97,6 @@ static rf_status position(rf_context *cx, rf_arena *arena, const rf_call *call, 
     }
     return rf_give_integers(cx, arena, call, positions, out);
 }
-
-/* Stands for _ in a piece. UTF-8 has no such byte. */
-#define ANY_CHARACTER '\xFF'
 
 typedef struct piece {
     rf_string text;
@@ -123,7 +124,7 @@ static bool compile(rf_string source, rf_string escape, pattern *out) {
             continue;
         }
         const bool any = !escaped && source.bytes[i] == '_';
-        *next++ = any ? ANY_CHARACTER : source.bytes[i];
+        *next++ = any ? RF_ANY_CHARACTER : source.bytes[i];
         last->text.size++;
         last->is_literal &= !any;
     }
@@ -139,10 +140,10 @@ RF_INLINE int64_t match_at(rf_string text, int64_t at, const piece *wanted) {
                    : -1;
     for (int64_t i = 0; i < wanted->text.size; i++) {
         const char byte = wanted->text.bytes[i];
-        if (at == text.size || (byte != ANY_CHARACTER && byte != text.bytes[at]))
+        if (at == text.size || (byte != RF_ANY_CHARACTER && byte != text.bytes[at]))
             return -1;
         for (at++;
-             byte == ANY_CHARACTER && at < text.size && rf_continues_character(text.bytes[at]);)
+             byte == RF_ANY_CHARACTER && at < text.size && rf_continues_character(text.bytes[at]);)
             at++;
     }
     return at;
@@ -152,7 +153,7 @@ RF_INLINE int64_t match_at(rf_string text, int64_t at, const piece *wanted) {
 RF_INLINE int64_t match_after(rf_string text, int64_t from, const piece *wanted) {
     const rf_string all = wanted->text;
     rf_string head = {all.bytes, wanted->is_literal ? all.size : 0};
-    while (head.size < all.size && all.bytes[head.size] != ANY_CHARACTER)
+    while (head.size < all.size && all.bytes[head.size] != RF_ANY_CHARACTER)
         head.size++;
     for (; (from = find(text, from, head)) >= 0;
          from = head.size ? from + 1 : rf_skip_characters(text, from, 1)) {
@@ -179,6 +180,15 @@ RF_INLINE bool matches(rf_string text, const pattern *compiled) {
     return at >= 0;
 }
 
+/* The longest of the pieces that may stand anywhere. */
+static piece longest_inner_piece(const pattern *compiled) {
+    piece longest = {{"", 0}, true};
+    for (int64_t i = 1; i < compiled->count - 1; i++)
+        if (compiled->pieces[i].text.size > longest.text.size)
+            longest = compiled->pieces[i];
+    return longest;
+}
+
 static rf_status like(rf_context *cx, rf_arena *arena, const rf_call *call, rf_vector *out) {
     const rf_vector texts = call->args[0], *sources = &call->args[1];
     const rf_vector *escapes = call->arg_count > 2 ? &call->args[2] : NULL;
@@ -198,8 +208,12 @@ static rf_status like(rf_context *cx, rf_arena *arena, const rf_call *call, rf_v
             valid = rf_character_count(escape) <= 1 &&
                     compile(rf_string_at(sources, i), escape, &compiled);
         }
+        if (i == 0) {
+            const piece needed = valid && !varies ? longest_inner_piece(&compiled) : (piece){0};
+            RF_TRY(rf_sieve(cx, arena, &texts, count, needed.text, !needed.is_literal, found));
+        }
         failed[i] = !valid;
-        found[i] = valid && matches(rf_string_at(&texts, i), &compiled);
+        found[i] = found[i] && valid && matches(rf_string_at(&texts, i), &compiled);
     }
     RF_TRY(rf_check_flags(cx, arena, call, failed, RF_ERROR_VALUE,
                           "LIKE needs one escape character, which does not end the pattern"));

@@ -1,5 +1,7 @@
 /* Loops from values to values. Most are plain C, which the compiler vectorizes once the lanes are
  * constants. */
+#include <math.h>
+
 #include "simd/loops/primitives.h"
 
 RF_INLINE void convert_between(rf_lane to, rf_lane from, const void *restrict values, int64_t count,
@@ -145,4 +147,32 @@ static void add_digit(const void *values, rf_lane lane, int64_t count, int64_t b
         WITH_LANE(lane, add_digit_in, values, count, base, extent, false, slots);
 }
 
-TABLE(math) = {convert, arithmetic, add_digit};
+/* Adding just under a half and cutting takes halves away from zero, and nothing below them. */
+static void round_all(const double *values, int64_t count, rf_rounding rounding, double *out) {
+    const double bias = rounding == RF_ROUND_NEAREST ? 0x1.fffffffffffffp-2 : 0;
+    for (int64_t i = 0; i < count; i++)
+        out[i] = rounding == RF_ROUND_DOWN ? floor(values[i])
+                 : rounding == RF_ROUND_UP ? ceil(values[i])
+                                           : trunc(values[i] + copysign(bias, values[i]));
+}
+
+RF_INLINE void date_field_of(rf_date_field field, const int32_t *restrict days, int64_t count,
+                             int32_t *restrict out) {
+    for (int64_t i = 0; i < count; i++) {
+        const rf_date date = rf_date_from_near_days(days[i]);
+        out[i] = field == RF_DATE_YEAR    ? (int32_t)date.year
+                 : field == RF_DATE_MONTH ? date.month
+                                          : date.day;
+    }
+}
+
+static void date_field(const int32_t *days, int64_t count, rf_date_field field, int32_t *out) {
+    if (field == RF_DATE_YEAR)
+        date_field_of(RF_DATE_YEAR, days, count, out);
+    else if (field == RF_DATE_MONTH)
+        date_field_of(RF_DATE_MONTH, days, count, out);
+    else
+        date_field_of(RF_DATE_DAY, days, count, out);
+}
+
+TABLE(math) = {convert, arithmetic, add_digit, round_all, date_field};

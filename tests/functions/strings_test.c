@@ -33,11 +33,19 @@ static const rf_expr *literal(const word *text) {
     return constant(&rf_type_string, spell(text, 0, LONGEST, alphabet));
 }
 
+/* Often they lie end to end, as in an Arrow array, and sometimes all are ASCII. */
 static rf_vector random_texts(test_random *random, word *words) {
+    const bool are_ascii = random_one_in(random, 2);
+    char *next = rf_arena_bytes(cx, arena, (int64_t)4 * LONGEST * COUNT);
     rf_value values[COUNT];
     for (int i = 0; i < COUNT; i++) {
         words[i] = random_letters(random, i % 2 ? LONGEST : 6, FIRST_LETTER);
+        for (int j = 0; are_ascii && j < words[i].count; j++)
+            words[i].letters[j] = FIRST_LETTER + words[i].letters[j] % 2;
         values[i] = spell(&words[i], 0, LONGEST, alphabet);
+        if (!random_one_in(random, COUNT))
+            values[i].string = rf_string_copy(next, values[i].string);
+        next += values[i].string.size;
     }
     return vector_of(&rf_type_string, RF_LANE_STRING, values, COUNT);
 }

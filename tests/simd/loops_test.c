@@ -221,6 +221,26 @@ Test(loops, arithmetic_and_conversions) {
     for_all_trials(check_math);
 }
 
+static void check_rounding(trial *t) {
+    static const double hard[] = {0.49999999999999994, 0.5, 1.5,    2.5,     0x1p52 - 0.5,
+                                  0x1p52 + 1,          0,   1e-300, INFINITY};
+    double *values = exactly(t, t->count * 8), *out = output(t, t->count * 8);
+    static double (*const naive[])(double) = {round, floor, ceil, trunc};
+    const rf_rounding rounding = (rf_rounding)random_between(&t->random, 0, RF_ROUND_TOWARD_ZERO);
+    for (int64_t i = 0; i < t->count; i++)
+        values[i] = (i % 2 ? -1 : 1) *
+                    (i < 18 ? hard[i / 2] : (double)random_between(&t->random, 0, 999) / 8);
+    t->simd->math->round(values, t->count, rounding, out);
+    for (int64_t i = 0; i < t->count; i++) {
+        const double expected = naive[rounding](values[i]);
+        CHECK(t, same(out, i, &expected, 0, 8));
+    }
+}
+
+Test(loops, rounding) {
+    for_all_trials(check_rounding);
+}
+
 static void check_reductions(trial *t) {
     const void *values = some_values(t, rf_lane_width(t->lane), t->count);
     const uint64_t *mask = random_one_in(&t->random, 3) ? NULL : some_bits(t, t->count);

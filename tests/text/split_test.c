@@ -163,7 +163,7 @@ Test(split, usual_timestamps_agree_with_the_general_parser) {
     int usual_count = 0;
     for (int i = 0; i < COUNT; i++) {
         char text[RF_FORMAT_SIZE] = {0};
-        const int64_t step = (int64_t)rf_tens[random_between(&random, 0, 6)];
+        const int64_t step = rf_ten_to(random_between(&random, 0, 6));
         const int64_t micros = random_between(&random, -(INT64_C(1) << 55), INT64_C(1) << 55);
         int64_t size = rf_format_timestamp(text, micros / step * step, RF_MICROS) - text, wanted;
         if (random_one_in(&random, 2))

@@ -178,7 +178,7 @@ static bool store_decimals(const rf_numbers *n, int count, const rf_type *type, 
         return false;
     for (int i = 0; i < count; i++)
         data[i] = (rf_i128)(int64_t)((n->digits[i] ^ n->signs[i]) - n->signs[i]) *
-                  rf_tens[scale - n->scales[i]];
+                  rf_ten_to(scale - n->scales[i]);
     return true;
 }
 

@@ -143,7 +143,8 @@ static int64_t add_numbers(const rf_context *cx, rf_profile *profile, const rf_d
     const int count = rf_usual_numbers(cx, rows, column, row,
                                        is_settled ? ".,"[reading == RF_AS_COMMA] : RF_NO_MARK, &n);
     unsigned traits = n.most_scale ? RF_NUMBER_FRACTION : 0;
-    const bool are_prints = file->prints_doubles[column] && n.most_digits < (uint64_t)rf_tens[17] &&
+    const bool are_prints = file->prints_doubles[column] &&
+                            n.most_digits < (uint64_t)rf_ten_to(17) &&
                             n.most_whole_digits <= EXACT_WHOLE_DIGITS;
     if (n.most_digits >> 52 && !are_prints &&
         !(profile->numbers[reading == RF_AS_COMMA].traits & RF_NUMBER_LOST))

@@ -33,8 +33,14 @@ static inline int rf_usual_numbers(const rf_context *cx, const rf_text_rows *row
     return count;
 }
 
+/* The powers of ten that fit 64 bits. */
 enum { RF_TEN_COUNT = 19 };
-extern const int64_t rf_tens[RF_TEN_COUNT];
+
+RF_INLINE int64_t rf_ten_to(int64_t exponent) {
+    if (exponent >= RF_TEN_COUNT)
+        __builtin_unreachable();
+    return (int64_t)rf_power_of_ten((int)exponent);
+}
 
 /* 10^-n is a little over bits x 2^exponent, for n from 1. */
 typedef struct rf_tenth {
@@ -48,7 +54,7 @@ extern const rf_tenth rf_tenths[RF_NUMBER_SIZE];
 RF_INLINE double rf_usual_double(uint64_t digits, int64_t scale) {
     enum { SPARE_BITS = 64 - 53, HALF = 1 << (SPARE_BITS - 1), MOST_ERROR = 4, BIAS = 1023 };
     if (scale <= 8 && digits >> 53 == 0) /* both operands are exact, so there is one rounding */
-        return (double)(int64_t)digits / (double)rf_tens[scale];
+        return (double)(int64_t)digits / (double)rf_ten_to(scale);
     if (digits == 0 || scale == 0)
         return (double)digits;
     const int zeros = __builtin_clzll(digits);
