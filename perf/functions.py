@@ -55,6 +55,14 @@ EXPRESSIONS = {
 }
 
 
+def table_of(family: str, rows: int) -> str:
+    return f"select {COLUMNS[family]} from (select hash(hash(range)) as h from range({rows}))"
+
+
+def expressions_of(family: str) -> list[str]:
+    return [text.strip() for text in EXPRESSIONS[family].strip().replace("\n", ";").split(";")]
+
+
 def query_of(expression: str) -> str:
     if expression[0] == "?":
         return f"select count(*) from t where {expression[1:]}"
@@ -65,8 +73,7 @@ def query_of(expression: str) -> str:
 
 def measure(family: str, rows: int, register: bool) -> Iterator[list[object]]:
     duck, session = duckdb.connect(), rf.Session(threads=1)
-    hashes = f"(select hash(hash(range)) as h from range({rows}))"
-    duck.execute(f"create table t as select {COLUMNS[family]} from {hashes}")
+    duck.execute(f"create table t as {table_of(family, rows)}")
     table: pa.Table = duck.table("t").to_arrow_table()
     (session.register if register else session.load)("t", table)
     duck.execute("set threads = 1")
@@ -80,7 +87,7 @@ def measure(family: str, rows: int, register: bool) -> Iterator[list[object]]:
     def ask_duckdb(sql: str) -> None:
         theirs.append(duck.execute(sql).fetchall())
 
-    for expression in map(str.strip, EXPRESSIONS[family].strip().replace("\n", ";").split(";")):
+    for expression in expressions_of(family):
         sql = query_of(expression)
         a, b = (time_call(partial(ask, sql), 0, 1).median for ask in (ask_runfold, ask_duckdb))
         if not answers_agree(ours[-1], theirs[-1]):

@@ -58,6 +58,10 @@ QUERIES = {
 }
 
 
+def queries_of(table: str) -> list[str]:
+    return [sql.strip() for sql in QUERIES[table].strip().splitlines()]
+
+
 def cases(rows: int) -> Iterator[tuple[str, str, pa.Table]]:
     """A title, a table's name and the table."""
     mixed = duckdb.sql(MIXED, params=[rows]).to_arrow_table()
@@ -80,7 +84,7 @@ def compare(name: str, table: pa.Table, how: str) -> Iterator[tuple[float, float
     def ask_duckdb(sql: str) -> Any:
         return theirs.execute(sql).fetchall()
 
-    for sql in map(str.strip, QUERIES[name].strip().splitlines()):
+    for sql in queries_of(name):
         if not answers_agree(ours.query(sql).rows(), ask_duckdb(sql)):
             raise SystemExit(f"the answers differ: {sql}")
         own, other = (
