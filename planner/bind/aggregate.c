@@ -2,6 +2,7 @@
  * in it. Once the block is known to be grouped, each part of it that equals a key becomes that key.
  */
 #include "planner/bind/binder.h"
+#include "planner/bind/why_text.h"
 
 static const struct {
     const char *name;
@@ -65,11 +66,12 @@ static __attribute__((noinline)) rf_status add_measure(rf_query_block *block, co
     if (!measure->argument)
         RF_TRY(rf_expr_integer(cx, binder->arena, 1, &measure->argument));
     const rf_aggregate *custom;
-    RF_TRY_AT(cx, call->place,
-              id >= 0 ? rf_aggregate_bind(cx, binder->arena, (rf_aggregate_id)id,
-                                          measure->argument->type, &measure->aggregate)
-                      : rf_bind_custom_aggregate(cx, binder->arena, binder->session, call->name,
-                                                 &measure->argument, &custom));
+    const rf_status status =
+        id >= 0 ? rf_aggregate_bind(cx, binder->arena, (rf_aggregate_id)id, measure->argument->type,
+                                    &measure->aggregate)
+                : rf_bind_custom_aggregate(cx, binder->arena, binder->session, call->name,
+                                           &measure->argument, &custom);
+    RF_TRY_AT(cx, call->place, rf_explain_text(binder->plan, status, &measure->argument, 1));
     if (id < 0)
         measure->aggregate = *custom;
 

@@ -4,6 +4,7 @@
 
 #include "exec/expr/evaluate.h"
 #include "planner/bind/binder.h"
+#include "planner/bind/why_text.h"
 
 /* Levels that implicit casts may add to the deepest term. */
 enum { CAST_LEVELS = 16 };
@@ -158,7 +159,7 @@ static rf_status apply(rf_binder *binder, const rf_term *call, const rf_expr **a
         return rf_is_window_function(call->name)
                    ? RF_FAIL_AT(cx, RF_ERROR_SQL, call->place, "%s needs OVER", call->name)
                    : fail_unknown_function(binder, call);
-    RF_TRY_AT(cx, call->place, status);
+    RF_TRY_AT(cx, call->place, rf_explain_text(binder->plan, status, args, count));
     if (call->is_distinct || call->filter)
         return RF_FAIL_AT(cx, RF_ERROR_SQL, call->place,
                           "%s is not an aggregate, so it takes no %s", call->name,

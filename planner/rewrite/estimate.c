@@ -12,7 +12,7 @@
 
 const rf_table_column *rf_slot_statistics(const rf_logical *plan, int slot) {
     const rf_step *origin = rf_slot_at(plan, slot)->origin;
-    if (origin->kind != RF_STEP_SCAN && origin->kind != RF_STEP_TAKE)
+    if (!origin || (origin->kind != RF_STEP_SCAN && origin->kind != RF_STEP_TAKE))
         return NULL;
     return &origin->table->columns[slot - origin->first_slot];
 }

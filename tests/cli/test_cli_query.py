@@ -198,3 +198,31 @@ def test_real_files_load_as_duckdb_reads_them(tool, shared, name):
     if "covid" in name:  # its dates are spelled in two ways, which DuckDB leaves as text
         sql = f"select * replace (strptime(jour, ['%Y-%m-%d', '%d/%m/%Y'])::date as jour) {sql}"
     assert tool.read_arrow("t.arrow").equals(pa.table(connection.sql(sql)))
+
+
+@pytest.mark.parametrize("select", ["sum(amount)", "amount * 2", "amount > 5", "round(amount)"])
+def test_a_type_error_names_the_cell_that_made_a_column_text(tool, select):
+    rows = "".join(f"{n},{'#DIV/0!' if n == 2000 else n}\n" for n in range(1, 3000))
+    tool.write("t.csv", "id,amount\n" + rows)
+    sql = f"select {select} from 't.csv'"
+    error = tool.run("query", sql, status=1).stderr
+    assert "\"amount\" is text, and its row 2000 is no number: '#DIV/0!'" in error
+    assert tool.rows("--null", "#DIV/0!", sql)
+
+
+def test_a_column_of_words_is_not_explained(tool):
+    tool.write("t.csv", "id,city\n1,Paris\n2,Lyon\n3,7\n")
+    assert "is no number" not in tool.run("query", "select sum(city) from 't.csv'", status=1).stderr
+
+
+@pytest.mark.parametrize("excess", [-16, 16])
+def test_the_longest_row_of_text(tool, excess):
+    size = (256 << 20) + excess
+    path = tool.folder / "t.csv"
+    path.write_bytes(b"id,body\n" + b"1,x\n" * 300 + b'2,"' + b"y" * size + b'"\n3,z\n')
+    sql = "select max(strlen(body)) from 't.csv'"
+    if excess < 0:
+        assert tool.rows(sql) == [[str(size)]]
+    else:
+        assert "line 302" in tool.run("query", sql, status=1).stderr
+    path.unlink()

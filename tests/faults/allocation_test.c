@@ -93,6 +93,15 @@ Test(allocation, over_many_batches) {
     sweep_queries((rf_query_options){0});
 }
 
+Test(allocation, in_partitions) {
+    const char *sql = "SELECT id::varchar, max(name) FROM status GROUP BY 1";
+    options.batch_entries = 32;
+    expect_no_leak("a session");
+    expect_answer_of(sql);
+    sweep_allocations(sql, try_query, &(query){.sql = sql});
+    expect_no_leak(sql);
+}
+
 Test(allocation, on_threads) {
     const char *sql = "SELECT state, count(DISTINCT id), total(id) FROM feed GROUP BY 1 ORDER BY 3";
     for (int q = 0; q < 2; q++, sql = "SELECT id, label FROM feed JOIN states USING (state)") {

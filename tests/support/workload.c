@@ -15,6 +15,7 @@ const char *const workload_queries[] = {
     "SELECT state, sum(level), sum(reading), count(level) FROM given GROUP BY state",
     "SELECT name, reading % 50, sum(ratio) FROM status GROUP BY 1, 2 HAVING count(*) > 1",
     "SELECT id, sum(level) FROM status GROUP BY id",
+    "SELECT id % 5000 * 1000003, sum(reading), max(name) FROM status GROUP BY 1",
     "SELECT count(DISTINCT level), count(DISTINCT name) FROM status",
     "SELECT DISTINCT state, name FROM status",
     "SELECT CASE WHEN state > 4 THEN upper(name) ELSE CAST(level AS varchar) END, "
