@@ -62,6 +62,8 @@ RF_INLINE void pairs_in(rf_lane lane, const void *a, int a_step, const void *b, 
     for (int64_t first = 0; first < count; first += 64) {
         const char *x = operand_block(&left, width, first, count);
         const char *y = operand_block(&right, width, first, count);
+        fetch_ahead(x, width);
+        fetch_ahead(y, width);
         const uint64_t word =
             equality ? compare_blocks(lane, x, y, true) : compare_blocks(lane, x, y, false);
         *out++ = word & rf_low_bits(count - first);

@@ -47,8 +47,11 @@ RF_INLINE int64_t compress_in(int width, const void *values, const uint64_t *mas
     spare_block spare;
     for (int64_t first = 0; first < count; first += 64) {
         const uint64_t bits = rf_bits_word(mask, first >> 6, count);
-        if (bits)
-            next = compress_block(block_at(values, width, first, count, &spare), width, bits, next);
+        if (!bits)
+            continue;
+        const char *block = block_at(values, width, first, count, &spare);
+        fetch_ahead(block, width);
+        next = compress_block(block, width, bits, next);
     }
     return (next - out) / width;
 }
@@ -77,6 +80,7 @@ RF_INLINE int64_t positions_in(rf_lane lane, const uint64_t *mask, int64_t count
                                         __builtin_ctzll(bits | UINT64_C(1) << 63)));
         } else {
             spare_block rows;
+            fetch_ahead(out + found * width, width);
             for (int i = 0; i < 64; i++)
                 rf_lane_store(rows.bytes, lane, i, (int64_t)((uint64_t)(base + first) + i));
             compress_block(rows.bytes, width, bits, out + found * width);

@@ -116,6 +116,7 @@ static double sum_f64(const double *values, const uint64_t *mask, int64_t first,
         if (!bits)
             continue;
         const char *block = block_at(values, 8, at, end, &spare);
+        fetch_ahead(block, 8);
 #pragma GCC unroll 32
         for (int i = 0; i < 64; i += lanes_of(8))
             sums[i / lanes_of(8) % 4] +=
@@ -143,6 +144,7 @@ RF_INLINE void min_max_in(rf_lane lane, const void *values, const uint64_t *mask
         if (!bits)
             continue;
         const char *block = block_at(values, width, at, end, &spare);
+        fetch_ahead(block, width);
 #pragma GCC unroll 32
         for (int i = 0; i < 64; i += lanes_of(width)) {
             reg lanes = load(block, width, i);

@@ -103,6 +103,7 @@ static void look_up_bytes(const uint64_t *table, int64_t table_count, const void
     spare_block spare;
     for (int64_t first = 0; first < count; first += 64) {
         const char *block = block_at(indices, 1, first, count, &spare);
+        fetch_ahead(block, 1);
         uint64_t word = 0;
         for (int i = 0; i < 64; i += lanes_of(1)) {
             const reg index = load(block, 1, i);

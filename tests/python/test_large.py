@@ -23,7 +23,7 @@ def test_many_distinct_values_are_found_in_partitions(threads):
         distinct = np.unique(values[(keys == key) & (values % 10 != 0)])
         expected.append((key, len(distinct), int(distinct.sum())))
     assert result.rows() == expected
-    assert result.stats["rows_partitioned"] > 0
+    assert result.counters["rows_partitioned"] > 0
     assert db.query("select count(distinct v) from t where k + 1 < k").rows() == [(0,)]
 
 

@@ -89,6 +89,9 @@ bool rf_respell_number(rf_string text, char mark, rf_number *out) {
     } else if (sign == '(' || (sign == '+' && out->whole_digits > LONGEST_SIGNED_WHOLE)) {
         out->traits |= RF_NUMBER_CODE;
     }
+    if (out->scale == RF_MAX_PRECISION && out->whole_digits == 1 &&
+        out->text[out->size - out->scale - 2] == '0')
+        out->whole_digits = 0; /* the zero takes no place in a decimal that has none to spare */
     if (text.size == 0)
         return out->whole_digits + out->scale > 0;
     memcpy(out->text + out->size, text.bytes, (size_t)text.size);
