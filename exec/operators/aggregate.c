@@ -235,7 +235,6 @@ static rf_status read_sorted(aggregate_operator *self) {
     return finish(self, self->table_arena);
 }
 
-/* Streaming takes one thread. It gives way where more would share a filter or a join. */
 static rf_status read_input(aggregate_operator *self) {
     rf_operator *op = &self->base;
     const aggregate_node *node = (const aggregate_node *)op->node;
@@ -250,7 +249,7 @@ static rf_status read_input(aggregate_operator *self) {
         self->partials[i] = (partial){0};
     RF_TRY(start_partial(cx, op->arena, node, self->partials));
     self->streams = node->spec.is_sorted && node->spec.key_count > 0 &&
-                    (worker_count == 1 || !input->inputs[0]);
+                    (worker_count == 1 || !node->spec.has_costly_input);
     if (self->streams) {
         RF_TRY(rf_arena_child(cx, op->arena, &self->table_arena));
         RF_TRY(rf_arena_child(cx, op->arena, &self->input_scratch));

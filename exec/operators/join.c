@@ -32,7 +32,7 @@ static rf_status make_build(rf_join_operator *self) {
     for (int k = 0; k < spec->key_count; k++)
         keys[k] = build->rows.columns[spec->build_keys[k]];
     RF_TRY(rf_join_table_build(worker->cx, arena, keys, spec->key_count, build->rows.count,
-                               &build->table));
+                               spec->expected_probe_rows, &build->table));
     self->base.state->shared = build;
     return spec->kind == RF_JOIN_INNER ? push_hints(self, &build->table) : RF_OK;
 }

@@ -27,6 +27,7 @@ typedef struct rf_join_spec {
     /* The consumer is an aggregate, or cares as little for the order among equal probe rows. A run
      * with several matches may then come out as one run for each, instead of row by row. */
     bool any_order;
+    int64_t expected_probe_rows; /* a guess, or 0 */
 } rf_join_spec;
 
 /* inputs[0] is the probe, and inputs[1] the build. An inner join pushes what it knows of its keys

@@ -48,6 +48,8 @@ typedef struct rf_aggregate_spec {
     const char *const *names; /* of the output: the keys, then the measures */
     /* Rows of equal keys[0] are known to be neighbours: finished groups stream out. */
     bool is_sorted;
+    /* That takes one thread. With this, it gives way where several would share the input's work. */
+    bool has_costly_input;
 } rf_aggregate_spec;
 
 /* Groups come out in the order of their first rows. Without keys there is always one. */

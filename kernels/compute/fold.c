@@ -2,6 +2,31 @@
 
 #include "kernels/base/thresholds.h"
 
+static bool is_small_number(const rf_column *key) {
+    enum { SMALL = 1 << 16 };
+    if (rf_column_has_codes(key))
+        return key->values.count <= SMALL;
+    if (key->values.lane > RF_LANE_I64)
+        return key->values.lane == RF_LANE_BIT;
+    const rf_bounds bounds = rf_vector_bounds(&key->values);
+    return (uint64_t)bounds.max - (uint64_t)bounds.min < SMALL;
+}
+
+/* A key in runs is about to be spread beside a flat one. Its runs become a dictionary, so that what
+ * is spread is their small numbers, which index an array, and not values that must be hashed. */
+static rf_status number_runs(rf_context *cx, rf_arena *scratch, rf_column *key) {
+    const int64_t run_count = rf_column_entry_count(key);
+    if (!key->ends || run_count > key->row_count / 4 || is_small_number(key))
+        return RF_OK;
+    const rf_lane lane = rf_lane_holding(0, run_count);
+    RF_TRY(rf_column_resolve(cx, scratch, key, key));
+    void *numbers = rf_vector_make(cx, scratch, &rf_type_int64, lane, run_count, &key->codes);
+    RF_NEED(numbers);
+    for (int64_t run = 0; run < run_count; run++)
+        rf_lane_store(numbers, lane, run, run);
+    return RF_OK;
+}
+
 rf_status rf_group_rows(rf_context *cx, rf_arena *scratch, rf_groups *groups, const rf_column *keys,
                         int key_count, const rf_selection *selection, rf_grouping *out) {
     static const int32_t only_group = 0;
@@ -13,8 +38,13 @@ rf_status rf_group_rows(rf_context *cx, rf_arena *scratch, rf_groups *groups, co
     }
     rf_column *aligned;
     RF_NEW(cx, scratch, aligned, key_count);
-    for (int i = 0; i < key_count; i++)
+    bool has_rows = false;
+    for (int i = 0; i < key_count; i++) {
         aligned[i] = keys[i];
+        has_rows |= !keys[i].ends;
+    }
+    for (int i = 0; i < key_count && has_rows; i++)
+        RF_TRY(number_runs(cx, scratch, &aligned[i]));
     RF_TRY(rf_columns_align(cx, scratch, aligned, key_count));
     const int64_t entry_count = rf_column_entry_count(aligned);
 

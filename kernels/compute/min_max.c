@@ -103,8 +103,45 @@ static rf_status offer_all(rf_context *cx, rf_states *states, const offers *all)
                                               : offer_in(cx, states, *all, RF_LANE_BOX);
 }
 
+enum { FEW_GROUPS = 1024 };
+
+/* What a value must not exceed to improve a state. Max is the min of the values with flipped bits.
+ */
+static int64_t bar_of(const extreme *state, int64_t flip) {
+    const rf_i128 best = state->best.integer ^ flip;
+    return !state->room || best > INT64_MAX ? INT64_MAX
+           : best <= INT64_MIN              ? INT64_MIN
+                                            : (int64_t)best - 1;
+}
+
+/* With few groups their bars fit a small array, and a row costs one comparison. */
+RF_INLINE rf_status scatter_integers(rf_context *cx, rf_states *states, rf_vector values,
+                                     rf_lane lane, const int32_t *ids) {
+    const int64_t flip = direction(states) > 0 ? -1 : 0;
+    int64_t storage[FEW_GROUPS + 1] = {INT64_MIN}, *bars = storage + 1;
+    for (int64_t id = 0; id < states->group_count; id++)
+        bars[id] = bar_of(rf_state(states, id), flip);
+    for (int64_t i = 0; i < values.count; i++) {
+        const int64_t value = rf_lane_load(values.data, lane, i);
+        if (__builtin_expect((value ^ flip) > bars[ids[i]], 1) || ids[i] < 0 ||
+            !rf_vector_is_valid(&values, i))
+            continue;
+        RF_TRY(offer(cx, states, ids[i], (rf_value){.integer = value}));
+        bars[ids[i]] = bar_of(rf_state(states, ids[i]), flip);
+    }
+    return RF_OK;
+}
+
 static rf_status scatter(rf_context *cx, rf_states *states, const rf_vector *values,
                          const int32_t *ids, const int64_t *weights) {
+    if (!weights && states->group_count <= rf_min64(FEW_GROUPS, values->count / 4))
+        switch (values->lane) {
+        case RF_LANE_I8: return scatter_integers(cx, states, *values, RF_LANE_I8, ids);
+        case RF_LANE_I16: return scatter_integers(cx, states, *values, RF_LANE_I16, ids);
+        case RF_LANE_I32: return scatter_integers(cx, states, *values, RF_LANE_I32, ids);
+        case RF_LANE_I64: return scatter_integers(cx, states, *values, RF_LANE_I64, ids);
+        default: break;
+        }
     return offer_all(cx, states,
                      &(offers){*values, values->validity, 0, values->count, ids, 1, weights});
 }

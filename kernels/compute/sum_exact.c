@@ -174,13 +174,16 @@ static rf_status finish_sum(rf_context *cx, rf_arena *arena, const rf_aggregate 
     const rf_i128 limit = rf_power_of_ten(RF_MAX_PRECISION);
     rf_vector_writer writer;
     RF_TRY(rf_vector_write(cx, arena, aggregate->type, RF_LANE_I128, count, out, &writer));
+    rf_i128 *totals = writer.data;
     for (int64_t i = 0; i < count; i++) {
-        rf_value sum = {.is_null = sums[i].count == 0};
-        if (!total_of(&sums[i], &sum.integer) || sum.integer >= limit || sum.integer <= -limit)
+        rf_i128 total;
+        if (!total_of(&sums[i], &total) || total >= limit || total <= -limit)
             return RF_FAIL(cx, RF_ERROR_OVERFLOW, "overflow: a sum of about %.3Lg does not fit %s",
                            rounded_total(&sums[i]) / powl(10, aggregate->type->scale),
                            rf_type_name(aggregate->type).text);
-        rf_vector_put(&writer, i, &sum);
+        totals[i] = total;
+        if (sums[i].count == 0)
+            rf_vector_put(&writer, i, &(rf_value){.is_null = true});
     }
     return RF_OK;
 }

@@ -7,14 +7,17 @@
 #include "kernels/compute/members.h"
 #include "kernels/encoding/profile.h"
 
-/* Whether a bitmap is worth its bits. One that stays in cache may be far emptier. */
-static bool is_dense(uint64_t span, int64_t row_count) {
-    const int64_t cached = rf_min64((1 << 16) + 1024 * row_count, 1 << 25);
-    return span < (uint64_t)rf_min64(rf_max64(cached, 128 * row_count), RF_MAX_MEMBER_SPAN);
+/* Whether a bitmap is worth its bits. One that stays in cache may be far emptier, if enough keys
+ * use it to pay for clearing it. */
+static bool is_dense(uint64_t span, int64_t row_count, int64_t probe_count) {
+    enum { CACHED_BITS = 1 << 25 };
+    const int64_t paid_for = (1 << 16) + 1024 * row_count + 32 * rf_min64(probe_count, CACHED_BITS);
+    const int64_t most = rf_max64(rf_min64(paid_for, CACHED_BITS), 128 * row_count);
+    return span < (uint64_t)rf_min64(most, RF_MAX_MEMBER_SPAN);
 }
 
 static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *key,
-                              rf_key_set *set) {
+                              int64_t probe_count, rf_key_set *set) {
     const rf_vector *keys = &key->values;
     if (keys->lane > RF_LANE_I64 || rf_column_has_codes(key))
         return RF_OK;
@@ -25,7 +28,7 @@ static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *
     else
         set->bounds = keys->bounds.known ? keys->bounds : rf_vector_measure(cx, keys);
     const uint64_t span = (uint64_t)set->bounds.max - (uint64_t)set->bounds.min;
-    if (!is_dense(span, keys->count))
+    if (!is_dense(span, keys->count, probe_count))
         return RF_OK;
     set->member_count = keys->count;
     set->members = (rf_members){set->bounds.min, set->bounds.max, NULL};
@@ -197,14 +200,14 @@ static rf_status index_rows(rf_context *cx, rf_arena *arena, rf_join_table *tabl
 }
 
 rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *keys, int key_count,
-                              int64_t row_count, rf_join_table *out) {
+                              int64_t row_count, int64_t probe_count, rf_join_table *out) {
     rf_key_set *sets;
     RF_NEW(cx, arena, sets, key_count);
     *out = (rf_join_table){row_count, key_count, keys, .sets = sets};
     if (row_count == 0)
         return RF_OK;
     for (int k = 0; k < key_count; k++)
-        RF_TRY(describe_key(cx, arena, &keys[k], &sets[k]));
+        RF_TRY(describe_key(cx, arena, &keys[k], probe_count, &sets[k]));
     if (key_count > 0)
         RF_TRY(index_keys(cx, arena, out, keys));
     if (key_count == 1 && !out->groups && sets->rises) { /* each row is its own id */

@@ -36,9 +36,10 @@ typedef struct rf_join_table {
 } rf_join_table;
 
 /* `keys` have no runs and fewer than INT32_MAX rows, and must last as the table does. Without keys,
- * all rows have id 0. */
+ * all rows have id 0. `probe_count` is a guess at the keys that will be looked up, or 0. */
 RF_MUST_CHECK rf_status rf_join_table_build(rf_context *cx, rf_arena *arena, const rf_column *keys,
-                                            int key_count, int64_t row_count, rf_join_table *out);
+                                            int key_count, int64_t row_count, int64_t probe_count,
+                                            rf_join_table *out);
 /* Writes the id, or RF_NO_GROUP, of each entry of `keys`: one or more aligned columns. `ids` must
  * come from RF_ALLOC. */
 RF_MUST_CHECK rf_status rf_join_table_find(rf_context *cx, rf_arena *scratch,

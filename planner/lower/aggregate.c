@@ -25,6 +25,14 @@ static bool can_stream(const rf_logical *plan, const rf_step *step, const rf_exp
            rf_estimate_rows(plan, step->input) >= MANY_GROUPS;
 }
 
+/* Whether most of the rows that are scanned for the key are dropped on the way. */
+static bool has_costly_input(const rf_logical *plan, const rf_step *step, const rf_expr *key) {
+    enum { SCANNED_PER_GROUPED = 8 };
+    const rf_table_column *scanned = rf_slot_statistics(plan, key->column);
+    return !scanned || rf_estimate_rows(plan, step->input) * SCANNED_PER_GROUPED <
+                           (double)rf_table_column_rows(scanned);
+}
+
 /* A key that the groups can stream by goes first. */
 static rf_status choose_keys(rf_logical *plan, const rf_step *step, const rf_expr **keys,
                              grouping *out) {
@@ -38,6 +46,8 @@ static rf_status choose_keys(rf_logical *plan, const rf_step *step, const rf_exp
         const bool leads = !out->spec.is_sorted && can_stream(plan, step, all->exprs.list.items[i]);
         const int last = out->spec.key_count++, place = leads ? 0 : last;
         out->spec.is_sorted |= leads;
+        out->spec.has_costly_input |=
+            leads && has_costly_input(plan, step, all->exprs.list.items[i]);
         RF_PUSH(plan, out->given, 0);
         keys[last] = keys[place];
         out->given.items[last] = out->given.items[place];

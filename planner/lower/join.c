@@ -1,7 +1,10 @@
 /* Lowering a join: each side is asked for its keys, and for its share of what is read above. */
 #include "exec/operators/join.h"
 
+#include <math.h>
+
 #include "planner/lower/lower.h"
+#include "planner/rewrite/estimate.h"
 #include "planner/rewrite/predicates.h"
 
 /* The probe's, then the build's. */
@@ -65,6 +68,8 @@ static rf_status number_columns(rf_logical *plan, rf_ints wanted, sides *both) {
 static __attribute__((noinline)) rf_status prepare(rf_logical *plan, const rf_step *step,
                                                    const rf_request *request, sides *both) {
     both->spec = (rf_join_spec){.kind = step->kind == RF_STEP_JOIN ? RF_JOIN_INNER : RF_JOIN_LEFT,
+                                .expected_probe_rows =
+                                    (int64_t)fmin(rf_estimate_rows(plan, step->input), 1e18),
                                 .key_count = step->probe_keys.count,
                                 .any_order = request->any_order};
     for (int side = 0; side < 2; side++) {

@@ -170,6 +170,26 @@ Test(fold, takes_the_shape_that_the_encodings_allow) {
     for_seeds(45, check_shapes);
 }
 
+static void check_mixed_keys(fixture *f) {
+    const rf_type *types[] = {&rf_type_string, &rf_type_int32};
+    f->row_count = 2000;
+    sample runs;
+    do
+        runs = random_sample(f, types[0], 5, RF_RUNS);
+    while (runs.column.values.count > 20);
+    const rf_column keys[] = {runs.column, random_sample(f, types[1], 2, RF_FLAT).column};
+    const rf_selection all = rf_select_all(f->row_count);
+    rf_groups *groups;
+    rf_grouping grouping;
+    OK(f, rf_groups_create(f->cx, f->arena, types, 2, false, &groups));
+    OK(f, rf_group_rows(f->cx, f->arena, groups, keys, 2, &all, &grouping));
+    CHECK(f, f->cx->counters[RF_COUNTER_KEYS_INDEXED] == f->row_count);
+}
+
+Test(fold, strings_in_runs_beside_a_flat_key_index_an_array) {
+    for_seeds(15, check_mixed_keys);
+}
+
 static rf_status sum_runs(fixture *f, const rf_aggregate *aggregate, rf_vector values,
                           const int64_t *ends, rf_value *out) {
     const int64_t row_count = ends ? ends[values.count - 1] : values.count;

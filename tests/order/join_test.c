@@ -87,7 +87,7 @@ static join_case draw_case(trial *t, storage probe_storage) {
         sample_make(t, builds, rows_only, side_count),
         {(rf_join_kind)trial_draw(t, 0, 1), key_columns, key_columns, key_count,
          trial_draw(t, 0, 2) ? NULL : make_condition(t, key_count, side_count + key_count), outputs,
-         trial_draw(t, 0, side_count), false},
+         trial_draw(t, 0, side_count), false, INT64_C(1000) * trial_draw(t, 0, 9)},
         side_count};
 }
 
