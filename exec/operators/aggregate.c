@@ -57,7 +57,7 @@ static rf_status fold(rf_operator *op, rf_context *cx, rf_arena *scratch, rf_agg
     const rf_run_options *options = &op->worker->run->options;
     if (options->trace)
         RF_TRY(options->trace(options->trace_state, op, values));
-    const int32_t *ids;
+    rf_column ids;
     return rf_aggregate_table_add(cx, scratch, table, values, &ids);
 }
 

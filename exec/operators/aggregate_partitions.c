@@ -169,7 +169,7 @@ static rf_status add_deck(rf_context *cx, rf_arena *scratch, rf_partitions *self
     for (const rf_deck_pile *pile = deck->first; pile; pile = pile->next) {
         rf_entries entries;
         rf_batch rows;
-        const int32_t *ids;
+        rf_column ids;
         RF_TRY(rf_check_cancelled(cx));
         rf_arena_reset(scratch);
         RF_TRY(rf_deck_read(cx, scratch, pile, p, &entries));
@@ -178,7 +178,8 @@ static rf_status add_deck(rf_context *cx, rf_arena *scratch, rf_partitions *self
         RF_TRY(rf_entries_to_batch(cx, scratch, &entries, &rows));
         RF_TRY(from ? rf_aggregate_table_adopt(cx, scratch, &part->table, from, rows.columns, &ids)
                     : rf_aggregate_table_add(cx, scratch, &part->table, &rows, &ids));
-        RF_TRY(keep_least_ordinals(cx, scratch, part, &entries, ids));
+        RF_TRY(rf_column_decode(cx, scratch, &ids, &ids));
+        RF_TRY(keep_least_ordinals(cx, scratch, part, &entries, ids.values.data));
     }
     return RF_OK;
 }

@@ -59,12 +59,12 @@ int64_t rf_aggregate_table_size(const rf_aggregate_table *table) {
 }
 
 rf_status rf_aggregate_table_add(rf_context *cx, rf_arena *scratch, rf_aggregate_table *table,
-                                 const rf_batch *values, const int32_t **ids) {
+                                 const rf_batch *values, rf_column *ids) {
     const rf_aggregate_spec *spec = table->spec;
     rf_grouping grouping, pairs;
     RF_TRY(rf_group_rows(cx, scratch, table->groups, values->columns, spec->key_count,
                          &values->selection, &grouping));
-    *ids = grouping.ids.values.data;
+    *ids = grouping.ids;
     for (int i = 0; i < table->tracker_count; i++) {
         rf_tracker *tracker = &table->trackers[i];
         const rf_column *argument =
@@ -80,12 +80,13 @@ rf_status rf_aggregate_table_add(rf_context *cx, rf_arena *scratch, rf_aggregate
 
 rf_status rf_aggregate_table_adopt(rf_context *cx, rf_arena *scratch, rf_aggregate_table *table,
                                    const rf_aggregate_table *other, const rf_column *groups,
-                                   const int32_t **ids) {
+                                   rf_column *ids) {
     const rf_vector *old_ids = &groups[table->spec->key_count].values;
     int32_t *new_ids;
     RF_ALLOC(cx, scratch, new_ids, old_ids->count);
     RF_TRY(rf_groups_assign(cx, scratch, table->groups, groups, NULL, new_ids));
-    *ids = new_ids;
+    *ids =
+        rf_column_flat((rf_vector){&rf_type_int32, RF_LANE_I32, old_ids->count, .data = new_ids});
     for (int t = 0; t < table->tracker_count; t++) {
         rf_states *into = &table->trackers[t].states;
         rf_states picked = rf_states_make(scratch, into->accumulator, into->type);

@@ -29,16 +29,16 @@ RF_MUST_CHECK rf_status rf_aggregate_table_init(rf_context *cx, rf_arena *arena,
 int64_t rf_aggregate_table_size(const rf_aggregate_table *table);
 
 /* `values` has a column for each key, then one for each measure's argument. `ids` gets the
- * group of each entry of the aligned keys. */
+ * group of each row, as in rf_grouping. */
 RF_MUST_CHECK rf_status rf_aggregate_table_add(rf_context *cx, rf_arena *scratch,
                                                rf_aggregate_table *table, const rf_batch *values,
-                                               const int32_t **ids);
+                                               rf_column *ids);
 /* Adds some groups of `other`, which has no DISTINCT. `groups` has flat columns: their keys, then
  * their ids there. */
 RF_MUST_CHECK rf_status rf_aggregate_table_adopt(rf_context *cx, rf_arena *scratch,
                                                  rf_aggregate_table *table,
                                                  const rf_aggregate_table *other,
-                                                 const rf_column *groups, const int32_t **ids);
+                                                 const rf_column *groups, rf_column *ids);
 /* Adds all of `other`, and writes the id in `table` of each of its groups. Resets `scratch`. */
 RF_MUST_CHECK rf_status rf_aggregate_table_merge(rf_context *cx, rf_arena *scratch,
                                                  rf_aggregate_table *table,

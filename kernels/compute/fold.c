@@ -1,31 +1,7 @@
 #include "kernels/compute/fold.h"
 
 #include "kernels/base/thresholds.h"
-
-static bool is_small_number(const rf_column *key) {
-    enum { SMALL = 1 << 16 };
-    if (rf_column_has_codes(key))
-        return key->values.count <= SMALL;
-    if (key->values.lane > RF_LANE_I64)
-        return key->values.lane == RF_LANE_BIT;
-    const rf_bounds bounds = rf_vector_bounds(&key->values);
-    return (uint64_t)bounds.max - (uint64_t)bounds.min < SMALL;
-}
-
-/* A key in runs is about to be spread beside a flat one. Its runs become a dictionary, so that what
- * is spread is their small numbers, which index an array, and not values that must be hashed. */
-static rf_status number_runs(rf_context *cx, rf_arena *scratch, rf_column *key) {
-    const int64_t run_count = rf_column_entry_count(key);
-    if (!key->ends || run_count > key->row_count / 4 || is_small_number(key))
-        return RF_OK;
-    const rf_lane lane = rf_lane_holding(0, run_count);
-    RF_TRY(rf_column_resolve(cx, scratch, key, key));
-    void *numbers = rf_vector_make(cx, scratch, &rf_type_int64, lane, run_count, &key->codes);
-    RF_NEED(numbers);
-    for (int64_t run = 0; run < run_count; run++)
-        rf_lane_store(numbers, lane, run, run);
-    return RF_OK;
-}
+#include "kernels/compute/recode.h"
 
 rf_status rf_group_rows(rf_context *cx, rf_arena *scratch, rf_groups *groups, const rf_column *keys,
                         int key_count, const rf_selection *selection, rf_grouping *out) {
@@ -38,13 +14,14 @@ rf_status rf_group_rows(rf_context *cx, rf_arena *scratch, rf_groups *groups, co
     }
     rf_column *aligned;
     RF_NEW(cx, scratch, aligned, key_count);
-    bool has_rows = false;
-    for (int i = 0; i < key_count; i++) {
+    for (int i = 0; i < key_count; i++)
         aligned[i] = keys[i];
-        has_rows |= !keys[i].ends;
-    }
+    RF_TRY(rf_find_long_runs(cx, scratch, aligned, key_count));
+    bool has_rows = false;
+    for (int i = 0; i < key_count; i++)
+        has_rows |= !aligned[i].ends;
     for (int i = 0; i < key_count && has_rows; i++)
-        RF_TRY(number_runs(cx, scratch, &aligned[i]));
+        RF_TRY(rf_code_runs(cx, scratch, &aligned[i]));
     RF_TRY(rf_columns_align(cx, scratch, aligned, key_count));
     const int64_t entry_count = rf_column_entry_count(aligned);
 
@@ -172,13 +149,17 @@ static rf_status fold_scattered(rf_context *cx, rf_arena *scratch, rf_grouping *
     return RF_OK;
 }
 
+static bool compares_strings(const rf_column *values, const rf_accumulator *accumulator) {
+    return accumulator->ignores_repeats && accumulator->reduce &&
+           rf_lane_width(values->values.lane) == 16 && !rf_lane_is_integer(values->values.lane);
+}
+
 /* min and max of strings under codes: notes which codes occur in which group, and then compares
  * only the dictionary's values. */
 static bool suits_dictionary(const rf_grouping *grouping, const rf_column *values,
                              const rf_accumulator *accumulator) {
-    return accumulator->ignores_repeats && accumulator->reduce && !values->ends &&
-           rf_column_has_codes(values) && rf_lane_width(values->values.lane) == 16 &&
-           !rf_lane_is_integer(values->values.lane) && values->values.count > 0 &&
+    return compares_strings(values, accumulator) && !values->ends && rf_column_has_codes(values) &&
+           values->values.count > 0 &&
            values->values.count <= values->row_count / (grouping->group_count + 1);
 }
 
@@ -241,10 +222,14 @@ rf_status rf_fold(rf_context *cx, rf_arena *scratch, rf_grouping *grouping, cons
     RF_TRY(rf_states_reserve(cx, states, grouping->group_count));
     if (grouping->selection.selected_count == 0)
         return RF_OK;
-    if (suits_dictionary(grouping, values, accumulator))
-        return fold_dictionary(cx, scratch, grouping, values, states);
-    rf_column column;
-    RF_TRY(prepare_values(cx, scratch, accumulator, values, &column));
+    rf_column column = *values;
+    if (!ids->ends && column.ends && compares_strings(&column, accumulator)) {
+        RF_TRY(rf_code_runs(cx, scratch, &column));
+        RF_TRY(rf_column_expand(cx, scratch, &column, &column));
+    }
+    if (suits_dictionary(grouping, &column, accumulator))
+        return fold_dictionary(cx, scratch, grouping, &column, states);
+    RF_TRY(prepare_values(cx, scratch, accumulator, &column, &column));
     if (column.values.count == column.row_count && column.row_count >= RF_BATCH_ENTRIES)
         column.ends = NULL; /* a batch of runs that are all one row long is flat already */
     if (ids->ends && column.ends && !accumulator->needs_rows)

@@ -190,6 +190,36 @@ Test(fold, strings_in_runs_beside_a_flat_key_index_an_array) {
     for_seeds(15, check_mixed_keys);
 }
 
+/* In the second round only the first rows are in runs. */
+static void check_found_runs(fixture *f) {
+    enum { ROWS = 3000, LENGTH = 100 };
+    const rf_type *type = &rf_type_int64;
+    const int64_t in_runs = f->random.seed % 2 ? ROWS : 5 * LENGTH;
+    int64_t *keys = zeroed(f, ROWS, sizeof *keys), expected[7] = {0};
+    for (int64_t row = 0; row < ROWS; row++) {
+        keys[row] = (row < in_runs ? row / LENGTH : row) % 7;
+        expected[keys[row]] += keys[row];
+    }
+    const rf_column key = rf_column_flat((rf_vector){type, RF_LANE_I64, ROWS, .data = keys});
+    const rf_selection all = rf_select_all(ROWS);
+    rf_states states = rf_states_make(f->arena, rf_exact_sum.accumulator, type);
+    rf_groups *groups;
+    rf_grouping grouping;
+    rf_vector found, sums;
+    OK(f, rf_groups_create(f->cx, f->arena, &type, 1, false, &groups));
+    OK(f, rf_group_rows(f->cx, f->arena, groups, &key, 1, &all, &grouping));
+    OK(f, rf_fold(f->cx, f->arena, &grouping, &key, &states));
+    OK(f, rf_groups_keys(f->cx, f->arena, groups, 0, 0, 7, &found));
+    OK(f, rf_exact_sum.finish(f->cx, f->arena, &rf_exact_sum, &states, 0, 7, &sums));
+    for (int id = 0; id < 7; id++)
+        CHECK(f, rf_vector_get(&sums, id).integer == expected[rf_vector_get(&found, id).integer]);
+    CHECK(f, f->cx->counters[RF_COUNTER_SEGMENTED] == (in_runs == ROWS ? ROWS / LENGTH : 0));
+}
+
+Test(fold, finds_long_runs_in_a_flat_key) {
+    for_seeds(6, check_found_runs);
+}
+
 static rf_status sum_runs(fixture *f, const rf_aggregate *aggregate, rf_vector values,
                           const int64_t *ends, rf_value *out) {
     const int64_t row_count = ends ? ends[values.count - 1] : values.count;
