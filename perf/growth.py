@@ -1,4 +1,4 @@
-"""How time and memory grow with the shapes that are easy to get wrong: each at a size, and ten times it.
+"""How time and memory grow with long lists, wide tables and tiny batches, at ten times the size.
 
 A growth near 10 is in proportion. Somewhat more is the price of leaving the caches.
 """

@@ -77,8 +77,10 @@ rf_status rf_partitions_create(rf_worker *worker, const rf_aggregate_spec *spec,
     const int64_t pile_entries = rf_max64(self->waiting_bytes / worker_count / width / 32, 1);
     for (int i = 0; i < worker_count; i++)
         self->players[i] =
-            (player){.rows = {empty, rows, width, rf_min64(pile_entries, 64 * batch_entries)},
-                     .groups = {empty, groups, keys + 2, RF_CACHED_GROUP_BATCHES * batch_entries},
+            (player){.rows = {empty, rows, width,
+                              .pile_entries = rf_min64(pile_entries, 64 * batch_entries)},
+                     .groups = {empty, groups, keys + 2,
+                                .pile_entries = RF_CACHED_GROUP_BATCHES * batch_entries},
                      .scratch = empty,
                      .arena = empty};
     for (int p = 0; p < RF_PARTITION_COUNT; p++)

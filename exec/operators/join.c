@@ -2,6 +2,7 @@
  * and indexes it; the others share the result. That costs time and memory by build rows. */
 #include <string.h>
 
+#include "exec/expr/typing.h"
 #include "exec/operators/join_probe.h"
 #include "exec/operators/scan.h"
 
@@ -82,6 +83,8 @@ static rf_decode_reason join_needs_rows(const rf_node *node, int input, int colu
 
 static int join_source_column(const rf_node *node, int column) {
     const rf_join_node *self = (const rf_join_node *)node;
+    if (self->spec.condition && rf_expr_can_fail(self->spec.condition))
+        return -1;
     return self->spec.outputs[column] < self->probe_count ? self->spec.outputs[column] : -1;
 }
 

@@ -89,6 +89,19 @@ Test(hints, top_k_starts_at_the_best_end_and_skips_the_rest) {
     }
 }
 
+Test(hints, top_k_skips_no_row_that_would_raise_an_error) {
+    static const char *const queries[] = {
+        "select id from t where ((262143 - id) // 7)::smallint <> 0 order by id desc limit 1",
+        "select a.id, b.id from t a left join t b on a.id = b.id and "
+        "((524286 - a.id - b.id) // 14)::smallint <> 1 order by a.id desc limit 1"};
+    rf_session *session = open_table("l", row_number, true);
+    for (int i = 0; i < RF_COUNT_OF(queries); i++) {
+        rf_result *result;
+        REFUSED(rf_query(session, queries[i], NULL, &result, &error), RF_ERROR_OVERFLOW, "int16");
+    }
+    end_session(session);
+}
+
 static int64_t unique_from_a_million(int64_t row) {
     return 1000000 + row;
 }
