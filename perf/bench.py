@@ -5,11 +5,13 @@ $RUNFOLD_TEST_DATA; generated data is kept in build/bench-data, or in $RUNFOLD_B
 """
 
 import argparse
+import ctypes
 import json
 import os
 import re
 import subprocess
 import sys
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -38,8 +40,11 @@ SCRIPT_SUITES = (
 
 def memory_bandwidth() -> float:
     """GB/s that one thread reads from a buffer far larger than the caches: the limit for a scan."""
-    words = np.ones(1 << 27, np.uint64)
-    return int(words.nbytes) / time_call(words.max).median / 1e6
+    ones = np.ones(1 << 30, np.uint8)  # in huge pages, as tables are
+    search = partial(
+        ctypes.CDLL(None).memchr, ctypes.c_void_p(ones.ctypes.data), 0, ctypes.c_size_t(ones.size)
+    )
+    return int(ones.size) / time_call(search).median / 1e6
 
 
 def machine() -> str:
