@@ -69,4 +69,12 @@ static void release(void *state, void *block, size_t size) {
     replace_oldest((char *)block + size / SIZE_UNIT);
 }
 
+/* glibc also returns smaller blocks to the kernel after each query, until it has seen the program
+ * free a large one. Those are kept here, so it is shown one. */
+void prepare_allocator(void) {
+    enum { LARGE_BLOCK = 16 << 20 };
+    void *volatile block = malloc(LARGE_BLOCK);
+    free(block);
+}
+
 const rf_allocator keeping_allocator = {allocate, release, NULL};

@@ -9,6 +9,7 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
     rf_error error;
+    prepare_allocator();
     if (rf_memory_create(&keeping_allocator, 0, &shared_memory, &error) != RF_OK)
         return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);

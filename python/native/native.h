@@ -30,6 +30,7 @@ extern PyMethodDef file_methods[], query_methods[], series_methods[], table_meth
     value_methods[];
 
 extern const rf_allocator keeping_allocator;
+void prepare_allocator(void);
 /* For arrays and files, which belong to no session. */
 extern rf_memory *shared_memory;
 
