@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "kernels/base/context.h"
+#include "perf/median.h"
 #include "runfold/jemalloc.h"
 #include "runfold/kernels.h"
 
@@ -26,11 +27,6 @@ static void check(rf_status status) {
     }
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static rf_series *read_series(rf_memory *memory, const char *path, bool sorted) {
     struct stat facts;
     FILE *file = stat(path, &facts) == 0 ? fopen(path, "rb") : NULL;
@@ -43,7 +39,7 @@ static rf_series *read_series(rf_memory *memory, const char *path, bool sorted) 
         fread(values, sizeof *values, (size_t)facts.st_size / sizeof *values, file);
     (void)fclose(file);
     if (sorted)
-        qsort(values, count, sizeof *values, by_value);
+        qsort(values, count, sizeof *values, compare_int64);
     rf_series *series;
     check(rf_series_from_values(memory, "l", values, (int64_t)count, &series, &error));
     free(values);
@@ -70,9 +66,8 @@ static bool repeats(stopwatch *watch) {
         watch->started = rf_now();
         return true;
     }
-    qsort(watch->times + 1, (size_t)watch->count - 1, sizeof *watch->times, by_value);
-    const int middle = 1 + (watch->count - 1) / 2;
-    printf("%s\t%.6f\n", watch->name, (double)watch->times[middle] / 1e6);
+    const int64_t median = median_of(watch->times + 1, (size_t)watch->count - 1);
+    printf("%s\t%.6f\n", watch->name, (double)median / 1e6);
     return false;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "kernels/base/context.h"
+#include "perf/median.h"
 #include "runfold/jemalloc.h"
 #include "runfold/runfold.h"
 
@@ -24,11 +25,6 @@ static rf_status register_file(rf_session *session, char *argument, rf_error *er
     return status == RF_OK ? rf_register(session, name, &batches, error) : status;
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static rf_status time_query(rf_session *session, const char *sql, rf_error *error) {
     int64_t times[MOST_RUNS], total = 0;
     size_t count = 0;
@@ -39,8 +35,7 @@ static rf_status time_query(rf_session *session, const char *sql, rf_error *erro
         rf_result_destroy(result);
         total += times[count++] = rf_now() - start;
     }
-    qsort(times, count, sizeof *times, compare_times);
-    const int64_t median = times[count / 2];
+    const int64_t median = median_of(times, count);
     printf("%.6f\n", (double)median / 1e6);
     return RF_OK;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "kernels/base/context.h"
+#include "perf/median.h"
 #include "runfold/jemalloc.h"
 #include "tests/support/workload.h"
 
@@ -41,11 +42,6 @@ static rf_status run_once(rf_session *session, const rf_prepared *prepared, int 
     return sum.value.integer == expected ? RF_OK : rf_fail(error, RF_ERROR_VALUE, "a wrong sum");
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static rf_status print_medians(rf_session *session, const rf_prepared *prepared, int64_t row_count,
                                rf_error *error) {
     int64_t times[WAY_COUNT][ROUNDS], expected = 0;
@@ -60,8 +56,7 @@ static rf_status print_medians(rf_session *session, const rf_prepared *prepared,
     }
     printf("%10" PRId64, row_count);
     for (int way = 0; way < WAY_COUNT; way++) {
-        qsort(times[way], ROUNDS, sizeof **times, compare_times);
-        const int64_t median = times[way][ROUNDS / 2];
+        const int64_t median = median_of(times[way], ROUNDS);
         printf("%12.1f", (double)median / 1000);
     }
     printf("\n");

@@ -75,6 +75,8 @@ RF_MUST_CHECK rf_status rf_expr_fold(rf_context *cx, rf_arena *arena, const rf_e
 
 /* Whether some row could make it raise an error. If not, it may be computed for any row. */
 bool rf_expr_can_fail(const rf_expr *expr);
+/* Whether `expr` is a comparison, and if so which. */
+bool rf_expr_as_comparison(const rf_expr *expr, rf_comparison *op);
 /* Whether `predicate` is true exactly where `*operand`, of a type in an integer lane, lies in
  * `*range`; which is empty if low > high. */
 bool rf_expr_as_range(const rf_expr *predicate, const rf_expr **operand, rf_range *range);

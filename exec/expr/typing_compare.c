@@ -6,7 +6,7 @@
 static const rf_comparison mirrored[] = {RF_EQ, RF_NE, RF_GT, RF_GE, RF_LT, RF_LE};
 static const rf_comparison opposite[] = {RF_NE, RF_EQ, RF_GE, RF_GT, RF_LE, RF_LT};
 
-static bool is_comparison(const rf_expr *expr, rf_comparison *op) {
+bool rf_expr_as_comparison(const rf_expr *expr, rf_comparison *op) {
     for (*op = RF_EQ; expr->kind == RF_EXPR_CALL && *op <= RF_GE; ++*op)
         if (expr->function == &rf_function_compare[*op])
             return true;
@@ -64,7 +64,7 @@ rf_status rf_rule_not(rf_site *site, const rf_expr **out) {
     RF_TRY(rf_expr_condition(site->cx, site->arena, site->args[0], site->args));
     const rf_expr *arg = site->args[0];
     rf_comparison op;
-    if (is_comparison(arg, &op))
+    if (rf_expr_as_comparison(arg, &op))
         return compare(site, opposite[op], arg->args[0], arg->args[1], out);
     return rf_site_call(site, &rf_function_not, &rf_type_bool, out);
 }
@@ -76,7 +76,7 @@ bool rf_expr_as_range(const rf_expr *predicate, const rf_expr **operand, rf_rang
         *range = *(const rf_range *)predicate->options;
         return true;
     }
-    if (!is_comparison(predicate, &op) || op == RF_NE)
+    if (!rf_expr_as_comparison(predicate, &op) || op == RF_NE)
         return false;
     const int side = rf_expr_is_constant(predicate->args[1]);
     const rf_expr *constant = predicate->args[side];

@@ -108,9 +108,10 @@ static rf_status consume(void *state, rf_worker *worker, rf_arena *scratch, cons
     partial *own = &self->partials[worker->index];
     if (!own->evaluator)
         RF_TRY(start_partial(worker->cx, worker->arena, node, own));
-    if (batch->morsel > own->morsel)
+    if (batch->morsel > own->morsel) {
+        own->morsel = batch->morsel;
         own->next_ordinal = rf_first_ordinal(batch->morsel);
-    own->morsel = rf_max64(own->morsel, batch->morsel);
+    }
     rf_batch values;
     RF_TRY(rf_evaluate(worker->cx, scratch, own->evaluator, batch, &values));
     bool deals = false; /* keys that are all in runs stay so */

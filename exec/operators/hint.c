@@ -24,10 +24,10 @@ static rf_string_range strings_of(const rf_expr *call) {
         call->args[1]->constant.is_null)
         return (rf_string_range){0};
     const rf_string text = call->args[1]->constant.string, any = {0};
-    for (rf_comparison op = RF_EQ; op <= RF_GE; op++)
-        if (call->function == &rf_function_compare[op] && op != RF_NE)
-            return (rf_string_range){op == RF_LT || op == RF_LE ? any : text,
-                                     op == RF_GT || op == RF_GE ? any : text};
+    rf_comparison op;
+    if (rf_expr_as_comparison(call, &op) && op != RF_NE)
+        return (rf_string_range){op == RF_LT || op == RF_LE ? any : text,
+                                 op == RF_GT || op == RF_GE ? any : text};
     const rf_string start = rf_required_start(call->function, text);
     return (rf_string_range){start, start};
 }

@@ -16,7 +16,7 @@ static rf_status close_gaps(rf_context *cx, rf_arena *arena, const rf_vector *wi
                             rf_vector *closed) {
     const int64_t *ordinals = wide->data, count = wide->count;
     const int64_t within = (int64_t)rf_low_bits(MORSEL_SHIFT);
-    const rf_bounds bounds = wide->bounds.known ? wide->bounds : rf_vector_measure(cx, wide);
+    const rf_bounds bounds = rf_vector_find_bounds(cx, wide);
     const int64_t morsel_count = (bounds.max >> MORSEL_SHIFT) + 1;
     int64_t *starts, total = 0;
     *closed = (rf_vector){0};

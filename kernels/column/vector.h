@@ -111,6 +111,10 @@ RF_MUST_CHECK rf_status rf_vector_to_computable(rf_context *cx, rf_arena *arena,
 rf_bounds rf_vector_bounds(const rf_vector *vector);
 /* For a vector in I8 to I64: tight bounds, from one pass over all entries, null or not. */
 rf_bounds rf_vector_measure(const rf_context *cx, const rf_vector *vector);
+/* For a vector in I8 to I64: its bounds if known, else measured ones. */
+static inline rf_bounds rf_vector_find_bounds(const rf_context *cx, const rf_vector *vector) {
+    return vector->bounds.known ? vector->bounds : rf_vector_measure(cx, vector);
+}
 
 /* `count` bits as the integers 0 and 1, in I8. */
 RF_MUST_CHECK rf_status rf_bits_as_integers(rf_context *cx, rf_arena *arena, const uint64_t *bits,

@@ -163,8 +163,7 @@ static rf_status to_digit(rf_context *cx, rf_arena *scratch, const rf_column *ke
         numbers->data = NULL;
         return RF_OK;
     }
-    const rf_bounds bounds =
-        numbers->bounds.known ? numbers->bounds : rf_vector_measure(cx, numbers);
+    const rf_bounds bounds = rf_vector_find_bounds(cx, numbers);
     *out = (digit){.min = bounds.min, .max = bounds.max, .has_nulls = numbers->validity != NULL};
     return RF_OK;
 }

@@ -13,7 +13,7 @@ static bool is_small_number(const rf_context *cx, const rf_column *column) {
         return values->count <= SMALL_NUMBERS;
     if (values->lane > RF_LANE_I64)
         return values->lane == RF_LANE_BIT;
-    const rf_bounds bounds = values->bounds.known ? values->bounds : rf_vector_measure(cx, values);
+    const rf_bounds bounds = rf_vector_find_bounds(cx, values);
     return (uint64_t)bounds.max - (uint64_t)bounds.min < SMALL_NUMBERS;
 }
 

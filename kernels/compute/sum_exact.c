@@ -55,7 +55,7 @@ static int tally_count_bits(const rf_context *cx, const rf_states *states, const
         return 0;
     const int bits = 64 - __builtin_clzll((uint64_t)rows);
     const int64_t limit = INT64_MAX >> 2 * bits;
-    const rf_bounds bounds = values->bounds.known ? values->bounds : rf_vector_measure(cx, values);
+    const rf_bounds bounds = rf_vector_find_bounds(cx, values);
     return -limit < bounds.min && bounds.max < limit ? bits : 0;
 }
 

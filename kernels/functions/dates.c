@@ -85,7 +85,7 @@ static rf_status extract_date(rf_context *cx, rf_arena *arena, const rf_call *ca
         return rf_give_integers(cx, arena, call, days, out);
     if (part == RF_PART_YEAR || part == RF_PART_MONTH || part == RF_PART_DAY) {
         RF_TRY(rf_vector_to_computable(cx, arena, &all, &all));
-        const rf_bounds bounds = all.bounds.known ? all.bounds : rf_vector_measure(cx, &all);
+        const rf_bounds bounds = rf_vector_find_bounds(cx, &all);
         if (bounds.min >= RF_FIRST_NEAR_DAY && bounds.max <= RF_LAST_NEAR_DAY)
             return extract_near(cx, arena, call, all, out);
     }

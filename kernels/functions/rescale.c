@@ -84,8 +84,7 @@ rf_status rf_rescale(rf_context *cx, rf_arena *arena, const rf_vector *vector, r
         RF_TRY(rf_vector_to_computable(cx, arena, &from, &from));
         if (from.lane == RF_LANE_I128)
             return rescale_checked(cx, arena, &from, &how, type, out, failed);
-        if (!from.bounds.known)
-            from.bounds = rf_vector_measure(cx, &from);
+        from.bounds = rf_vector_find_bounds(cx, &from);
         min = from.bounds.min;
         max = from.bounds.max;
         if (!rf_rescale_fits(min, max, &how, type))

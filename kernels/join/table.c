@@ -26,7 +26,7 @@ static rf_status describe_key(rf_context *cx, rf_arena *arena, const rf_column *
         set->bounds = (rf_bounds){true, rf_lane_load(keys->data, keys->lane, 0),
                                   rf_lane_load(keys->data, keys->lane, keys->count - 1)};
     else
-        set->bounds = keys->bounds.known ? keys->bounds : rf_vector_measure(cx, keys);
+        set->bounds = rf_vector_find_bounds(cx, keys);
     const uint64_t span = (uint64_t)set->bounds.max - (uint64_t)set->bounds.min;
     if (!is_dense(span, keys->count, probe_count))
         return RF_OK;

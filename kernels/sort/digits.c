@@ -37,8 +37,7 @@ static rf_status add_bits(planning *plan, rf_digit_part part, int width) {
 }
 
 static rf_status add_integers(planning *plan, const rf_vector *vector, bool descending) {
-    const rf_bounds bounds =
-        vector->bounds.known ? vector->bounds : rf_vector_measure(plan->cx, vector);
+    const rf_bounds bounds = rf_vector_find_bounds(plan->cx, vector);
     const rf_digit_part part = {*vector, .base = bounds.min, .is_inverted = descending};
     return add_bits(plan, part, width_of((uint64_t)bounds.max - (uint64_t)bounds.min));
 }
